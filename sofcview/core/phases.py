@@ -1,0 +1,53 @@
+"""The three phases: their labels in memory and in files, their names and their colours."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from sofcview.core.errors import InputError
+
+
+class Phase(IntEnum):
+    """The value is the phase's label in a `Volume` or a phase map."""
+
+    PORE = 0
+    NICKEL = 1
+    CERAMIC = 2
+
+    @property
+    def key(self) -> str:
+        return self.name.lower()
+
+
+FILE_VALUES = {Phase.PORE: 0, Phase.NICKEL: 127, Phase.CERAMIC: 255}
+
+
+def phase_named(name: "str | Phase") -> Phase:
+    if isinstance(name, Phase):
+        return name
+    try:
+        return Phase[name.strip().upper()]
+    except KeyError:
+        raise InputError(f"'{name}' is not a phase; use pore, nickel or ceramic.") from None
+
+
+def solid_named(name: "str | Phase") -> Phase:
+    phase = phase_named(name)
+    if phase is Phase.PORE:
+        raise InputError("The brighter solid is nickel or ceramic, not pore.")
+    return phase
+
+
+@dataclass(frozen=True)
+class Legend:
+    """What the phases are called and how they are drawn, in label order."""
+
+    names: tuple[str, str, str]
+    colours: tuple[str, str, str]
+
+
+# Okabe and Ito's colour-blind-safe blue and orange, with a dark pore.
+LEGEND = Legend(("Pore", "Nickel", "Ceramic"), ("#2b2f3a", "#3d9bdc", "#e69f00"))
+# Until the user says which solid is nickel, neither borrows a phase's name or colour.
+UNNAMED_LEGEND = Legend(
+    ("Pore", "Darker solid", "Brighter solid"), ("#2b2f3a", "#9a6f9e", "#d9e6c3")
+)

@@ -1,0 +1,1 @@
+"""Geometrical descriptors of a labelled volume."""

@@ -1,0 +1,1 @@
+"""From an image to a phase map and model parameters, with intervals."""

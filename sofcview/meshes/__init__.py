@@ -1,0 +1,1 @@
+"""Surfaces and lines of a volume, for drawing."""

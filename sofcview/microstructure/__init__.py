@@ -1,0 +1,1 @@
+"""Stochastic 3D models of an anode."""

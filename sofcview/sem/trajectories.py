@@ -1,0 +1,189 @@
+"""Monte Carlo trajectories in an endless block of one material, kept for replay through voxels.
+
+Each is simulated collision by collision, then stored as the points at which its energy passes
+fixed levels. All materials share the levels, so an electron can change material mid-way.
+"""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from sofcview.core.threads import blocks, parallel_map
+from sofcview.sem import cross_sections
+from sofcview.sem.materials import Material
+from sofcview.sem.random_stream import stream, uniform
+
+CHORDS = 20
+HEADING_BINS = 96
+LOWEST_ENERGY_EV = 50.0
+_SIMULATED = 1 << 16
+_KEPT = 1 << 13
+# Smaller losses are continuous. Larger ones are single collisions, which spread the ranges.
+_HARD_LOSS_EV = 150.0
+_TABLE_STEPS = 2048
+# Secondaries above 50 eV travel a few nm, so they are emitted where a fast electron crosses a
+# surface, in proportion to its stopping power. The factor is fitted to Nebula's flat samples.
+_SECONDARY_YIELD = 0.105
+_SECONDARY_ENERGY_EV = 500.0
+
+
+class Trajectories(NamedTuple):
+    """Each starts at the origin heading down +z. Lengths are in nm."""
+
+    # (trajectory, level, zyx)
+    points: np.ndarray
+    # (trajectory): the chord that first rises above z = 0, or CHORDS if none does.
+    exit_chord: np.ndarray
+    # (trajectory): the largest coordinate reached before that chord ends.
+    reach: np.ndarray
+    # (chord, rank): the trajectories, ordered by that chord's heading bin.
+    by_heading: np.ndarray
+    # (chord, bin): where each bin begins in `by_heading`.
+    heading_start: np.ndarray
+    # (chord): the mean path length, and the secondaries per perpendicular surface crossing.
+    path_nm: np.ndarray
+    secondary_yield: np.ndarray
+
+
+def energy_levels_ev(beam_ev: float) -> np.ndarray:
+    """From the beam's energy down. Chords lengthen on the way, as fewer electrons can escape."""
+    steps = np.linspace(0, 1, CHORDS + 1)
+    range_left = 1 - (0.45 * steps + 0.55 * steps**2)
+    return np.maximum(beam_ev * np.maximum(range_left, 0) ** 0.62, LOWEST_ENERGY_EV)
+
+
+@njit(cache=True)
+def heading_bin(dz: float, dy: float, dx: float) -> int:
+    """24 bands of polar cosine by 4 sectors of one quadrant; mirroring gives the other three."""
+    band = min(int(12 * (1 + dz / math.sqrt(dz * dz + dy * dy + dx * dx + 1e-30))), 23)
+    return 4 * band + min(int(4 * abs(dy) / (abs(dy) + abs(dx) + 1e-30)), 3)
+
+
+@lru_cache(maxsize=32)
+def trajectories(material: Material, beam_ev: float) -> Trajectories:
+    levels_ev = energy_levels_ev(beam_ev)
+    points = _simulate(material, levels_ev)
+    # Thinning a sorted set keeps the larger set's precision in a library that fits the CPU's cache.
+    exit_chord, reach = _exits(points)
+    thinning = _SIMULATED // _KEPT
+    kept = np.lexsort((reach, exit_chord))[thinning // 2 :: thinning]
+    kept = np.random.default_rng(0).permutation(kept)
+    points = points[kept]
+
+    bins = _heading_bins(np.diff(points, axis=1).astype(np.float64))
+    middle_ev = (levels_ev[1:] + levels_ev[:-1]) / 2
+    stopping = cross_sections.stopping_power_ev_per_nm(material, middle_ev)
+    slowest = cross_sections.stopping_power_ev_per_nm(material, np.array(_SECONDARY_ENERGY_EV))
+    can_eject = 1 - np.minimum(2 * LOWEST_ENERGY_EV / middle_ev, 1)
+    return Trajectories(
+        points,
+        exit_chord[kept],
+        reach[kept],
+        np.argsort(bins, axis=1, kind="stable").astype(np.uint16),
+        np.array([np.searchsorted(np.sort(row), np.arange(HEADING_BINS + 1)) for row in bins]),
+        -np.diff(levels_ev) / stopping,
+        _SECONDARY_YIELD * can_eject * stopping / slowest,
+    )
+
+
+def _simulate(material: Material, levels_ev: np.ndarray) -> np.ndarray:
+    free_path_nm, cosines = cross_sections.elastic_tables(material)
+    energies = (np.arange(_TABLE_STEPS + 1) + 0.5) * levels_ev[0] / _TABLE_STEPS
+    log_grid = np.log(cross_sections.ENERGIES_EV)
+    # Collisions with the material's electrons lose W with density 1/W², up to half the energy.
+    strength = cross_sections.COLLISION_CONSTANT_EV2_NM2 * material.electrons_per_nm3 / energies
+    largest_loss = np.maximum(energies / 2, _HARD_LOSS_EV)
+    hard_per_nm = strength * (1 / _HARD_LOSS_EV - 1 / largest_loss)
+    hard_ev_per_nm = strength * np.log(largest_loss / _HARD_LOSS_EV)
+    stopping = cross_sections.stopping_power_ev_per_nm(material, np.maximum(energies, 50))
+    total_per_nm = hard_per_nm + 1 / np.interp(np.log(energies), log_grid, free_path_nm)
+    table = np.column_stack([
+        1 / total_per_nm,
+        hard_per_nm / total_per_nm,
+        stopping - hard_ev_per_nm,
+        np.interp(np.log(energies), log_grid, np.arange(len(log_grid))),
+    ])  # fmt: skip
+    points = np.zeros((_SIMULATED, CHORDS + 1, 3), np.float32)
+    parallel_map(
+        lambda rows: _follow(points[rows], rows.start, levels_ev, table, cosines),
+        blocks(_SIMULATED, 1, 4096),
+    )
+    return points
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _follow(
+    points: np.ndarray, first: int, levels_ev: np.ndarray, table: np.ndarray, cosines: np.ndarray
+) -> None:
+    for row in range(len(points)):
+        state = stream(1, first + row)
+        z = y = x = dy = dx = 0.0
+        dz, energy, level = 1.0, levels_ev[0], 1
+        while level <= CHORDS:
+            entry = max(int(energy * (_TABLE_STEPS / levels_ev[0])), 0)
+            stopping = table[entry, 2]
+            state, draw = uniform(state)
+            flight = -math.log(draw) * table[entry, 0]
+            while level <= CHORDS and energy - stopping * flight <= levels_ev[level]:
+                # Levels skipped by a hard loss still get a sliver of chord, to hold the heading.
+                along = max((energy - levels_ev[level]) / stopping, 1e-3 * level)
+                points[row, level] = z + along * dz, y + along * dy, x + along * dx
+                level += 1
+            z, y, x = z + flight * dz, y + flight * dy, x + flight * dx
+            energy -= stopping * flight
+
+            state, kind = uniform(state)
+            state, draw = uniform(state)
+            if kind < table[entry, 1] and energy > 2 * _HARD_LOSS_EV:
+                loss = 1 / (draw / _HARD_LOSS_EV + (1 - draw) * 2 / energy)
+                cosine = math.sqrt(1 - loss / energy)
+                energy -= loss
+            else:
+                grid_energy = min(int(table[entry, 3] + kind), len(cosines) - 1)
+                cosine = cosines[grid_energy, int(draw * cosines.shape[1])]
+            state, dz, dy, dx = deflect(state, dz, dy, dx, cosine)
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def deflect(
+    state: np.uint64, dz: float, dy: float, dx: float, cosine: float
+) -> tuple[np.uint64, float, float, float]:
+    """Turn a unit vector by the given angle towards a random side."""
+    state, draw = uniform(state)
+    sine = math.sqrt(1 - cosine * cosine)
+    first, second = sine * math.cos(2 * math.pi * draw), sine * math.sin(2 * math.pi * draw)
+    # Two perpendiculars that stay finite at both poles.
+    pole = math.copysign(1.0, dz)
+    shared = (first * dx + second * dy) / (pole + dz)
+    return (
+        state,
+        cosine * dz - (first * dx + second * dy),
+        cosine * dy + pole * second - shared * dy,
+        cosine * dx + pole * first - shared * dx,
+    )
+
+
+@njit(cache=True, nogil=True)
+def _exits(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    exit_chord = np.full(len(points), CHORDS, np.uint8)
+    reach = np.zeros(len(points), np.float32)
+    for row in range(len(points)):
+        for chord in range(CHORDS):
+            z, y, x = points[row, chord + 1, 0], points[row, chord + 1, 1], points[row, chord + 1, 2]
+            reach[row] = max(reach[row], z, abs(y), abs(x))
+            if z < 0:
+                exit_chord[row] = chord
+                break
+    return exit_chord, reach
+
+
+@njit(cache=True, nogil=True)
+def _heading_bins(chords: np.ndarray) -> np.ndarray:
+    bins = np.empty((CHORDS, len(chords)), np.uint8)
+    for row in range(len(chords)):
+        for k in range(CHORDS):
+            bins[k, row] = heading_bin(chords[row, k, 0], chords[row, k, 1], chords[row, k, 2])
+    return bins

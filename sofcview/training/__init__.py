@@ -1,0 +1,1 @@
+"""How the shipped model is made. Only this package imports torch."""

@@ -1,0 +1,1 @@
+"""Whole jobs, as the window, the command line and the API run them."""
