@@ -52,6 +52,13 @@ def _phase_shifts(atomic_number: int, energy_ev: float) -> tuple[float, np.ndarr
     return wave_number, integrand @ weights - free[:, 0]
 
 
+def _spin_factor(atomic_number: int, energy_ev: float) -> np.ndarray:
+    """McKinley and Feshbach's ratio of Mott's cross-section to the spinless one."""
+    beta = np.sqrt(1 - (1 + energy_ev / _REST_ENERGY_EV) ** -2)
+    sine = np.sin(_ANGLES / 2)
+    return 1 - (beta * sine) ** 2 + np.pi * atomic_number / 137.036 * beta * sine * (1 - sine)
+
+
 @cache
 def _quadrature() -> tuple[np.ndarray, np.ndarray]:
     nodes, weights = np.polynomial.legendre.leggauss(32)
@@ -65,10 +72,10 @@ def _atom_cross_sections_nm2(atomic_number: int) -> np.ndarray:
     legendre = np.polynomial.legendre.legvander(np.cos(_ANGLES), len(waves[-1][1]))
     solid_angles = -2 * np.pi * np.diff(np.cos(_ANGLE_EDGES))
     rows = []
-    for wave_number, shifts in waves:
+    for energy_ev, (wave_number, shifts) in zip(ENERGIES_EV, waves, strict=True):
         terms = (2 * np.arange(len(shifts)) + 1) * np.exp(1j * shifts) * np.sin(shifts)
         amplitude_nm = (legendre[:, : len(shifts)] * terms).sum(axis=1) * _BOHR_NM / wave_number
-        rows.append(np.abs(amplitude_nm) ** 2 * solid_angles)
+        rows.append(np.abs(amplitude_nm) ** 2 * solid_angles * _spin_factor(atomic_number, energy_ev))
     return np.array(rows)
 
 
@@ -90,14 +97,9 @@ def transport_mean_free_path_nm(material: Material) -> np.ndarray:
     return 1 / (_collisions_per_nm(material) @ (1 - np.cos(_ANGLES)))
 
 
-def mean_excitation_ev(material: Material) -> float:
-    """Berger and Seltzer's fit for each element, combined by Bragg's rule."""
-    z = material.atomic_numbers
-    by_element = np.where(z < 13, 11.5 * z + 8.0, 9.76 * z + 58.5 * z**-0.19)
-    return float(np.exp(np.average(np.log(by_element), weights=z * material.atoms_per_nm3)))
-
-
 def stopping_power_ev_per_nm(material: Material, energy_ev: np.ndarray) -> np.ndarray:
-    """Bethe's law with Joy and Luo's correction for low energies."""
-    logarithm = np.log(1.166 * (energy_ev / mean_excitation_ev(material) + 0.85))
-    return 2 * COLLISION_CONSTANT_EV2_NM2 * material.electrons_per_nm3 * logarithm / energy_ev
+    """Bethe's law with Joy and Luo's correction for low energies, summed over the elements."""
+    z = material.atomic_numbers
+    excitation_ev = np.where(z <= 13, 11.2 + 11.7 * z, 52.8 + 8.71 * z)
+    logarithms = np.log(1.166 * (energy_ev[:, None] / excitation_ev + 0.85))
+    return 2 * COLLISION_CONSTANT_EV2_NM2 * logarithms @ (z * material.atoms_per_nm3) / energy_ev

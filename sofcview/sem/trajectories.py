@@ -16,18 +16,23 @@ from sofcview.sem import cross_sections
 from sofcview.sem.materials import Material
 from sofcview.sem.random_stream import stream, uniform
 
-CHORDS = 20
+CHORDS = 48
 HEADING_BINS = 96
 LOWEST_ENERGY_EV = 50.0
 _SIMULATED = 1 << 16
 _KEPT = 1 << 13
 # Smaller losses are continuous. Larger ones are single collisions, which spread the ranges.
-_HARD_LOSS_EV = 150.0
+_HARD_LOSS_EV = 60.0
 _TABLE_STEPS = 2048
+# Range grows as this power of energy, so levels even in it give chords of one length.
+_RANGE_POWER = 1.7
+# Chords cut the corners of the true path and so miss some surface crossings. Pushing each point
+# outwards by this share of its kink gives the yields that four times as many chords give.
+_CORNER_PUSH = 0.06
 # Secondaries above 50 eV travel a few nm, so they are emitted where a fast electron crosses a
-# surface, in proportion to its stopping power. The factor is fitted to Nebula's flat samples.
-_SECONDARY_YIELD = 0.105
-_SECONDARY_ENERGY_EV = 500.0
+# surface: yield × (stopping power in eV/nm)^power. Both are fitted to Nebula's flat samples.
+_SECONDARY_YIELD = 0.00245
+_SECONDARY_POWER = 0.85
 
 
 class Trajectories(NamedTuple):
@@ -49,10 +54,8 @@ class Trajectories(NamedTuple):
 
 
 def energy_levels_ev(beam_ev: float) -> np.ndarray:
-    """From the beam's energy down. Chords lengthen on the way, as fewer electrons can escape."""
-    steps = np.linspace(0, 1, CHORDS + 1)
-    range_left = 1 - (0.45 * steps + 0.55 * steps**2)
-    return np.maximum(beam_ev * np.maximum(range_left, 0) ** 0.62, LOWEST_ENERGY_EV)
+    ranges = np.linspace(beam_ev**_RANGE_POWER, LOWEST_ENERGY_EV**_RANGE_POWER, CHORDS + 1)
+    return ranges ** (1 / _RANGE_POWER)
 
 
 @njit(cache=True)
@@ -66,6 +69,7 @@ def heading_bin(dz: float, dy: float, dx: float) -> int:
 def trajectories(material: Material, beam_ev: float) -> Trajectories:
     levels_ev = energy_levels_ev(beam_ev)
     points = _simulate(material, levels_ev)
+    points[:, 1:-1] -= _CORNER_PUSH * np.diff(points, 2, axis=1)
     # Thinning a sorted set keeps the larger set's precision in a library that fits the CPU's cache.
     exit_chord, reach = _exits(points)
     thinning = _SIMULATED // _KEPT
@@ -76,7 +80,6 @@ def trajectories(material: Material, beam_ev: float) -> Trajectories:
     bins = _heading_bins(np.diff(points, axis=1).astype(np.float64))
     middle_ev = (levels_ev[1:] + levels_ev[:-1]) / 2
     stopping = cross_sections.stopping_power_ev_per_nm(material, middle_ev)
-    slowest = cross_sections.stopping_power_ev_per_nm(material, np.array(_SECONDARY_ENERGY_EV))
     can_eject = 1 - np.minimum(2 * LOWEST_ENERGY_EV / middle_ev, 1)
     return Trajectories(
         points,
@@ -85,7 +88,7 @@ def trajectories(material: Material, beam_ev: float) -> Trajectories:
         np.argsort(bins, axis=1, kind="stable").astype(np.uint16),
         np.array([np.searchsorted(np.sort(row), np.arange(HEADING_BINS + 1)) for row in bins]),
         -np.diff(levels_ev) / stopping,
-        _SECONDARY_YIELD * can_eject * stopping / slowest,
+        _SECONDARY_YIELD * can_eject * stopping**_SECONDARY_POWER,
     )
 
 

@@ -23,9 +23,11 @@ _SHORT_CHORD = 1.5
 _RUN = 32
 # Between parallel mirrors a level flight would never end.
 _LONGEST_FLIGHT = 20_000.0
+# The share of slow electrons that a wall sends back.
+_SECONDARY_ALBEDO = 0.5
 
 Vector = tuple[float, float, float]
-kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy", _nrt=False)
 inlined = njit(inline="always")
 
 
@@ -119,7 +121,7 @@ def _detects(optics: Optics, cosine: float, energy_ev: float) -> bool:
 @inlined
 def _secondaries(mean_yield: float, cosine: float, draw: float) -> int:
     """How many leave a surface crossed at this angle. They come in cascades: a geometric law."""
-    mean = mean_yield / max(cosine, 0.3)
+    mean = mean_yield / max(cosine, 0.1)
     ratio = mean / (1 + mean)
     count, chance = 0, ratio
     while draw < chance:
@@ -141,19 +143,26 @@ def _secondary_escapes(
 ) -> bool:
     """Whether one secondary, emitted by the cosine law from just outside a face, is counted."""
     state, draw = uniform(state)
-    energy_ev = 1 / (draw / LOWEST_ENERGY_EV + (1 - draw) * 2 / parent_ev)
-    a = b = 1.0
-    while a * a + b * b >= 1:
-        state, a = uniform(state)
-        state, b = uniform(state)
-        a, b = 2 * a - 1, 2 * b - 1
-    normal = math.copysign(math.sqrt(1 - a * a - b * b), outward)
-    step = (normal, a, b) if axis == 0 else ((a, normal, b) if axis == 1 else (a, b, normal))
-    if not _detects(optics, -step[0], energy_ev):
+    if 1 / (draw / LOWEST_ENERGY_EV + (1 - draw) * 2 / parent_ev) < optics.threshold_ev:
         return False
-    if at[0] < MARGIN:
-        return True
-    return _advance(grid, plane, row, at, step, _LONGEST_FLIGHT, VACUUM)[3] == DETECTOR
+    while True:
+        a = b = 1.0
+        while a * a + b * b >= 1:
+            state, a = uniform(state)
+            state, b = uniform(state)
+            a, b = 2 * a - 1, 2 * b - 1
+        normal = math.copysign(math.sqrt(1 - a * a - b * b), outward)
+        step = (normal, a, b) if axis == 0 else ((a, normal, b) if axis == 1 else (a, b, normal))
+        found = DETECTOR
+        if at[0] >= MARGIN:
+            at, step, _, found, axis = _advance(grid, plane, row, at, step, _LONGEST_FLIGHT, VACUUM)
+        if found >= VACUUM:
+            return found == DETECTOR and _detects(optics, -step[0], parent_ev)
+        state, draw = uniform(state)
+        if draw > _SECONDARY_ALBEDO:
+            return False
+        outward = -_along(step, axis)
+        at = _nudged(at, axis, outward)
 
 
 @kernel
