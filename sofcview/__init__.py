@@ -1,1 +1,47 @@
-"""The 3D microstructure of a fuel-cell anode from one SEM image."""
+"""The 3D microstructure of a fuel-cell anode from one SEM image.
+
+The names below are the Python API. Each loads on first use, which keeps start-up quick.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from sofcview.core.version import __version__ as __version__
+
+_MODULES = {
+    "core.errors": ("Cancelled", "InputError", "UnsuitableImageError"),
+    "core.estimate": ("Estimate",),
+    "core.micrograph": ("Micrograph",),
+    "core.phases": ("Phase",),
+    "core.progress": ("Progress",),
+    "core.resources": ("SAMPLE_IMAGE",),
+    "core.volume": ("Volume",),
+    "descriptors.measure": ("measure",),
+    "files.images": ("read_image", "write_image"),
+    "files.volumes": ("read_volume", "write_volume"),
+    "microstructure.excursion_model": ("Parameters", "generate"),
+    "report.pdf": ("write_report",),
+    "sem.materials": ("CGO", "NICKEL", "RESIN", "YSZ"),
+    "sem.microscope": ("Microscope", "Specimen"),
+    "workflows.info": ("info",),
+    "workflows.reconstruct": (
+        "predict",
+        "reconstruct",
+        "save_phase_map",
+        "save_reconstruction",
+        "save_volume",
+    ),
+    "workflows.simulate": ("simulate",),
+}
+_MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'sofcview' has no attribute '{name}'")
+    return getattr(import_module(f"sofcview.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

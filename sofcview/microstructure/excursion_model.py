@@ -61,19 +61,29 @@ class Parameters:
         pore = (1 - nickel) * NormalDist().cdf(-self.lambda_y)
         return pore, nickel, 1 - nickel - pore
 
-    def mean_chords_um(self, voxel_nm: float) -> tuple[float, float, float]:
-        """Expected mean chords in `Phase` order: exact for exponents of 2, otherwise close."""
+    def areas_per_um(self, voxel_nm: float) -> tuple[float, float, float]:
+        """Expected surface areas in `Phase` order: exact for exponents of 2, otherwise close."""
+        area_y, area_z = self._level_set_areas_per_um(voxel_nm)
+        pore, nickel, ceramic = self.fractions
+        shared = (1 - nickel) * area_y
+        return shared + area_z * pore / (1 - nickel), area_z, shared + area_z * ceramic / (1 - nickel)
+
+    def mean_chords_um(self, voxel_nm: float) -> list[float]:
+        pairs = zip(self.fractions, self.areas_per_um(voxel_nm), strict=True)
+        return [4 * fraction / area for fraction, area in pairs]
+
+    def tpb_per_um2(self, voxel_nm: float) -> float:
+        return math.pi / 4 * math.prod(self._level_set_areas_per_um(voxel_nm))
+
+    def _level_set_areas_per_um(self, voxel_nm: float) -> tuple[float, float]:
+        # A rough field has no slope of its own; this is the one seen between neighbouring voxels.
         lag_um = 1.4 * voxel_nm / 1000
         slope_x = (self.p1 * lag_um) ** (self.p2 / 2) / lag_um
         slope_y = (self.p3 * lag_um) ** (self.p4 / 2) / lag_um
-        pore, nickel, ceramic = self.fractions
-        area_z = 4 * slope_x * math.sqrt(self.lambda_z / math.pi) * nickel
-        area_y = 2 * math.sqrt(2) * slope_y * math.exp(-(self.lambda_y**2) / 2) / math.pi
-        pore_um, ceramic_um = (
-            4 * share / ((1 - nickel) * area_y + area_z * share / (1 - nickel))
-            for share in (pore, ceramic)
+        return (
+            2 * math.sqrt(2) * slope_y * math.exp(-(self.lambda_y**2) / 2) / math.pi,
+            4 * slope_x * math.sqrt(self.lambda_z / math.pi) * math.exp(-self.lambda_z / 2),
         )
-        return pore_um, 4 * nickel / area_z, ceramic_um
 
 
 def generate(
@@ -90,7 +100,7 @@ def generate(
     A finite volume's fractions scatter around the expected ones. With `exact_fractions` the
     thresholds move just enough to remove that scatter.
     """
-    shape = (size, size, size) if isinstance(size, int) else size
+    shape: Shape = tuple(np.broadcast_to(size, 3).tolist())
     check_volume_shape(shape)
     voxel_um = check_size_nm(voxel_nm, "voxel size") / 1000
     for p in (parameters.p1, parameters.p3):

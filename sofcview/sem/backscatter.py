@@ -1,6 +1,7 @@
 """The built-in engine: a backscatter image of a volume's top face, between mirror walls."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from scipy import ndimage
@@ -43,6 +44,14 @@ def counts_by_phase(
         progress.part(0.05, 1),
     )
     return counts
+
+
+def flat_yields(specimen: Specimen, microscope: Microscope) -> np.ndarray:
+    """Counts per electron on solid nickel and on solid ceramic, to 0.5 %."""
+    microscope = replace(microscope, electrons=100_000)
+    solids = (Volume(np.full((4, 1, 1), phase), 5000) for phase in (Phase.NICKEL, Phase.CERAMIC))
+    counts = [counts_by_phase(solid, specimen, microscope).sum() for solid in solids]
+    return np.array(counts) / microscope.electrons
 
 
 def build_scene(volume: Volume, specimen: Specimen, kv: float, progress: Progress) -> Scene:

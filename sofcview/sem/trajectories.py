@@ -77,7 +77,7 @@ def trajectories(material: Material, beam_ev: float) -> Trajectories:
     kept = np.random.default_rng(0).permutation(kept)
     points = points[kept]
 
-    bins = _heading_bins(np.diff(points, axis=1).astype(np.float64))
+    by_heading, heading_start = _index_by_heading(points)
     middle_ev = (levels_ev[1:] + levels_ev[:-1]) / 2
     stopping = cross_sections.stopping_power_ev_per_nm(material, middle_ev)
     can_eject = 1 - np.minimum(2 * LOWEST_ENERGY_EV / middle_ev, 1)
@@ -85,8 +85,8 @@ def trajectories(material: Material, beam_ev: float) -> Trajectories:
         points,
         exit_chord[kept],
         reach[kept],
-        np.argsort(bins, axis=1, kind="stable").astype(np.uint16),
-        np.array([np.searchsorted(np.sort(row), np.arange(HEADING_BINS + 1)) for row in bins]),
+        by_heading,
+        heading_start,
         -np.diff(levels_ev) / stopping,
         _SECONDARY_YIELD * can_eject * stopping**_SECONDARY_POWER,
     )
@@ -181,6 +181,19 @@ def _exits(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
                 exit_chord[row] = chord
                 break
     return exit_chord, reach
+
+
+def _index_by_heading(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    chords = np.diff(points, axis=1).astype(np.float64)
+    shares = (np.arange(len(points)) + 0.5) / len(points)
+    by_heading, heading_start = [], []
+    for bins, lengths in zip(_heading_bins(chords), np.linalg.norm(chords, axis=2).T, strict=True):
+        order = np.argsort(bins, kind="stable")
+        # A chord meets a boundary in proportion to its length, so it is listed that often.
+        cumulative = np.cumsum(lengths[order])
+        by_heading.append(order[np.searchsorted(cumulative, shares * cumulative[-1])])
+        heading_start.append(np.searchsorted(bins[by_heading[-1]], np.arange(HEADING_BINS + 1)))
+    return np.array(by_heading, np.uint16), np.array(heading_start)
 
 
 @njit(cache=True, nogil=True)

@@ -1,16 +1,15 @@
 """Seeded training cases: a random anode, imaged by a random microscope."""
 
 from dataclasses import astuple, dataclass, fields
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from sofcview.core.phases import Phase
+from sofcview.core.progress import Progress
 from sofcview.core.volume import Volume
 from sofcview.microstructure.excursion_model import Parameters, generate
 from sofcview.microstructure.gaussian_field import Shape, gaussian_field
-from sofcview.sem.backscatter import counts_by_phase
+from sofcview.sem.backscatter import counts_by_phase, flat_yields
 from sofcview.sem.materials import CGO, RESIN, YSZ
 from sofcview.sem.microscope import Microscope, Specimen
 
@@ -18,6 +17,7 @@ from sofcview.sem.microscope import Microscope, Specimen
 SPLITS = {"train": 1, "calibrate": 2, "test": 3}
 P_PER_PIXEL_RANGE = (0.03, 0.28)
 _DEPTH_VOXELS = 100
+_HELD_OUT_SIDES = (128, 128, 160, 192, 256)
 _VOLTAGES_KV = (2.0, 3.0, 5.0, 7.0, 10.0, 15.0, 20.0)
 
 
@@ -70,6 +70,20 @@ def draw_parameters(rng: np.random.Generator, pixel_nm: float) -> Parameters:
     p1, p3 = per_pixel * 1000 / pixel_nm
     p2, p4 = np.clip(2.05 - rng.exponential(0.25, 2), 1, 2)
     return Parameters.from_fractions(pore, nickel, p1, p2, p3, p4)
+
+
+def stored_cases(folder: Path, split: str, count: int, progress: Progress) -> list[Case]:
+    """The split's first cases. Those not yet in the folder are simulated and left there."""
+    (folder / split).mkdir(parents=True, exist_ok=True)
+    cases = []
+    for index in range(count):
+        progress.update(index / count)
+        path = folder / split / f"{index:05d}.npz"
+        if not path.exists():
+            side = 128 if split == "train" else _HELD_OUT_SIDES[index % len(_HELD_OUT_SIDES)]
+            draw_case(split, index, side).save(path)
+        cases.append(Case.load(path))
+    return cases
 
 
 def draw_case(split: str, index: int, side: int) -> Case:
@@ -127,15 +141,8 @@ def _image(
     return Case(
         counts.astype(np.uint16),
         volume.labels[0],
-        microscope.electrons * _flat_yields(specimen, microscope.kv, microscope.detector_degrees),
+        microscope.electrons * flat_yields(specimen, microscope),
         np.array(astuple(parameters) if parameters else ()),
         volume.voxel_nm,
         specimen.pore_filling is None,
     )
-
-
-@cache
-def _flat_yields(specimen: Specimen, kv: float, detector: tuple[float, float]) -> np.ndarray:
-    microscope = Microscope(kv, 200_000, detector_degrees=detector)
-    solids = (Volume(np.full((4, 1, 1), phase), 5000) for phase in (Phase.NICKEL, Phase.CERAMIC))
-    return np.array([counts_by_phase(v, specimen, microscope).sum() for v in solids]) / 200_000

@@ -1,0 +1,3 @@
+from sofcview.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,116 @@
+"""`sofcview predict` and `sofcview reconstruct`."""
+
+from argparse import Namespace
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from sofcview.cli.output import Outcome, table
+from sofcview.core.errors import InputError
+from sofcview.core.phases import LEGEND
+from sofcview.core.progress import Progress
+from sofcview.files.access import require_not_source, require_writable
+from sofcview.inference.ensemble import load_ensemble
+from sofcview.inference.prediction import Prediction
+from sofcview.report import tables
+from sofcview.report.methods import solids_statement
+from sofcview.workflows import reconstruct as workflow
+
+
+def run_predict(options: Namespace, progress: Progress) -> Outcome:
+    # A wrong model name is one error, not one for each image.
+    load_ensemble(options.model)
+    entries: list[dict[str, Any]] = []
+    texts, warnings, errors = [], [], []
+    for index, path in enumerate(options.images):
+        part = progress.part(index / len(options.images), (index + 1) / len(options.images))
+        try:
+            map_path = _phase_map_path(options, index)
+            prediction = workflow.predict(path, progress=part, **_prediction_options(options))
+            if map_path is not None:
+                workflow.save_phase_map(prediction, map_path, options.overwrite)
+        except InputError as error:
+            entries.append({"file": str(path), "error": str(error)})
+            errors.append(str(error))
+            continue
+        entries.append({"file": str(path), **_prediction_document(prediction)})
+        fractions = map(tables.cell_text, prediction.volume_fraction.values())
+        fraction_table = table([["", *LEGEND.names], ["Volume fraction", *fractions]])
+        texts.append(f"{path}\n{_prediction_text(prediction)}\n\n{fraction_table}")
+        warnings += [notice.message for notice in prediction.warnings]
+    return Outcome(entries, "\n\n".join(texts), warnings, errors)
+
+
+def run_reconstruct(options: Namespace, progress: Progress) -> Outcome:
+    outputs = [options.output / name for name in (workflow.VOLUME_FILE, workflow.REPORT_FILE)]
+    for path in outputs:
+        require_not_source(path, options.images)
+        require_writable(path, options.overwrite)
+    map_paths = [_phase_map_path(options, index) for index in range(len(options.images))]
+    if clash := {path.resolve() for path in outputs} & {p.resolve() for p in map_paths if p}:
+        raise InputError(f"{clash.pop()}: a phase map would replace it; use another folder.")
+    result = workflow.reconstruct(
+        options.images,
+        size=options.size,
+        voxel_nm=options.voxel_nm,
+        seed=options.seed,
+        progress=progress.part(0, 0.8),
+        **_prediction_options(options),
+    )
+    workflow.save_reconstruction(result, options.output, options.overwrite, progress.part(0.8, 1))
+    for index, map_path in enumerate(map_paths):
+        if map_path is not None:
+            workflow.save_phase_map(result.prediction, map_path, options.overwrite, index)
+
+    side = result.measured_side_voxels
+    document = {
+        "file": str(options.images[0]),
+        "files": [str(path) for path in options.images],
+        **_prediction_document(result.prediction),
+        "warnings": [asdict(notice) for notice in result.notices()],
+        "descriptors": result.descriptors.nested(asdict),
+        "measured_on": {"shape": [side] * 3, "voxel_nm": result.measured_voxel_nm},
+        "volume": {"shape": result.volume.labels.shape, "voxel_nm": result.volume.voxel_nm},
+        "seed": result.seed,
+    }
+    text = (
+        f"{_prediction_text(result.prediction)}\n\n"
+        f"{table(tables.descriptor_rows(result.descriptors))}\n"
+        f"With 90 % intervals. Measured on {result.measured_on}.\n\n"
+        f"Wrote {outputs[0]} and {outputs[1]}."
+    )
+    return Outcome(document, text, [notice.message for notice in result.notices()])
+
+
+def _prediction_options(options: Namespace) -> dict[str, Any]:
+    names = ("pixel_nm", "brighter", "labels", "model", "anyway")
+    return {name: getattr(options, name) for name in names}
+
+
+def _phase_map_path(options: Namespace, index: int) -> Path | None:
+    if options.phase_maps is None:
+        return None
+    image = options.images[index]
+    path = options.phase_maps / f"{image.stem}.tif"
+    for earlier in options.images[:index]:
+        if earlier.stem.casefold() == image.stem.casefold():
+            raise InputError(f"{image}: its phase map would replace that of {earlier}.")
+    require_not_source(path, options.images)
+    require_writable(path, options.overwrite)
+    return path
+
+
+def _prediction_document(prediction: Prediction) -> dict[str, Any]:
+    return {
+        "brighter": None if prediction.sections[0].came_segmented else prediction.brighter.key,
+        "pixel_nm": prediction.sections[0].pixel_nm,
+        "simulated": prediction.simulated,
+        "model": prediction.ensemble.name,
+        "parameters": {key: asdict(value) for key, value in prediction.parameters.items()},
+        "volume_fraction": {key: asdict(v) for key, v in prediction.volume_fraction.items()},
+        "warnings": [asdict(notice) for notice in prediction.warnings],
+    }
+
+
+def _prediction_text(prediction: Prediction) -> str:
+    return f"{solids_statement(prediction)}\n{table(tables.parameter_rows(prediction.parameters))}"

@@ -1,0 +1,47 @@
+"""The `sofcview` program."""
+
+import io
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from sofcview.cli.arguments import command_parser, window_parser
+from sofcview.cli.output import Outcome, progress_bar
+from sofcview.core.errors import InputError
+
+# Each command loads only what it needs.
+_MODULES = {"predict": "images", "reconstruct": "images"}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    parser, commands = command_parser()
+    if not arguments or arguments[0] not in (*commands, "-h", "--help", "--version"):
+        return _open_window(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A redirected stream on Windows has no µm⁻¹.
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    options = parser.parse_args(arguments)
+    module = import_module(f"sofcview.cli.{_MODULES.get(options.command, options.command)}")
+    try:
+        with progress_bar() as progress:
+            outcome = getattr(module, f"run_{options.command}")(options, progress)
+    except InputError as error:
+        outcome = Outcome({"error": str(error)}, "", errors=[str(error)])
+    except MemoryError:
+        message = "There is not enough memory for this job."
+        outcome = Outcome({"error": message}, "", errors=[message])
+    except KeyboardInterrupt:
+        return 130
+    return outcome.show(options.json)
+
+
+def _open_window(arguments: list[str]) -> int:
+    parser = window_parser()
+    options = parser.parse_args(arguments)
+    for path in options.files:
+        if not path.exists():
+            parser.error(f"'{path}' is neither a command nor a file")
+    from sofcview.gui.application import run
+
+    return run(options.files, options.sample)

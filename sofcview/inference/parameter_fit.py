@@ -1,0 +1,89 @@
+"""The excursion model's parameters from a section's statistics.
+
+A section of an isotropic field has the field's own covariance. The fractions give the thresholds;
+each pair chance then inverts exactly to a covariance, and a straight line through those gives p
+and the exponent. Nothing here is learned, so no training range limits the answer.
+
+Parameters travel as the vector (λY, log λZ, log p1, p2, log p3, p4) with p per pixel, in which
+their errors are close to normal.
+"""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from sofcview.core.phases import Phase
+from sofcview.inference.network_io import INTERFACES, class_of_phase
+from sofcview.inference.section_statistics import LAGS, SectionStatistics
+from sofcview.microstructure.excursion_model import EXPONENT_RANGE, Parameters
+
+LOG_P = [2, 4]
+EXPONENTS = [3, 5]
+_SMALLEST_FRACTION = 0.002
+# Values of (p h)^exponent, at which pair chances are tabulated.
+_DECAYS = np.geomspace(1e-4, 3, 64)
+# Lags at which the covariance has decayed further than this are mostly sampling noise.
+_TRUSTED_DECAY = 0.08
+
+
+def fit_parameters(statistics: SectionStatistics, brighter: Phase) -> np.ndarray:
+    classes = class_of_phase(brighter)
+    fractions = np.maximum(statistics.fractions[classes], _SMALLEST_FRACTION)
+    pore, nickel, _ = fractions / fractions.sum()
+    lambda_z, lambda_y = -2 * math.log(nickel), -special.ndtri(pore / (1 - nickel))
+
+    borders_nickel = np.array([classes[Phase.NICKEL] in pair for pair in INTERFACES])
+    leaves_nickel = statistics.pair_chances[:, borders_nickel].sum(axis=1)
+    neither_nickel = np.maximum(1 - nickel - leaves_nickel / 2, 1e-6)
+    crosses_y = statistics.pair_chances[:, ~borders_nickel][:, 0] / neither_nickel
+    return np.array([
+        lambda_y,
+        math.log(lambda_z),
+        *_fit_covariance(leaves_nickel, _chi_square_crossings(lambda_z)),
+        *_fit_covariance(crosses_y, _gaussian_crossings(lambda_y)),
+    ])  # fmt: skip
+
+
+def to_parameters(vector: np.ndarray) -> Parameters:
+    """From a vector whose p are per µm."""
+    lambda_y, log_lambda_z, log_p1, _, log_p3, _ = vector.tolist()
+    p2, p4 = np.clip(vector[EXPONENTS], *EXPONENT_RANGE).tolist()
+    return Parameters(lambda_y, math.exp(log_lambda_z), math.exp(log_p1), p2, math.exp(log_p3), p4)
+
+
+def to_vector(parameters: Parameters) -> np.ndarray:
+    p = parameters
+    return np.array([p.lambda_y, math.log(p.lambda_z), math.log(p.p1), p.p2, math.log(p.p3), p.p4])
+
+
+def rescaled(vector: np.ndarray, new_units_per_old: float) -> np.ndarray:
+    """The same parameters with p per another unit of length."""
+    moved = vector.copy()
+    moved[LOG_P] -= math.log(new_units_per_old)
+    return moved
+
+
+def _gaussian_crossings(threshold: float) -> np.ndarray:
+    """At each decay: the chance that just one of two points of Y is above the threshold."""
+    return 4 * special.owens_t(threshold, np.sqrt(np.tanh(_DECAYS / 2)))
+
+
+def _chi_square_crossings(threshold: float) -> np.ndarray:
+    """The same for Z. Given one point, the other is a non-central χ²."""
+    squared_covariance = np.exp(-2 * _DECAYS)
+    far = threshold / (1 - squared_covariance)
+    near = far * squared_covariance
+    between = special.chndtr(far, 2, near) - special.chndtr(near, 2, far)
+    return 2 * math.exp(-threshold / 2) * between
+
+
+def _fit_covariance(crossings: np.ndarray, table: np.ndarray) -> tuple[float, float]:
+    """log p and the exponent, from log decay = exponent × (log p + log lag)."""
+    log_decays = np.interp(np.log(np.maximum(crossings, 1e-12)), np.log(table), np.log(_DECAYS))
+    log_lags = np.log(LAGS)
+    weights = 1 / (1 + (np.exp(np.maximum.accumulate(log_decays)) / _TRUSTED_DECAY) ** 2)
+    centre_lag, centre_decay = (np.average(x, weights=weights) for x in (log_lags, log_decays))
+    spread = weights * (log_lags - centre_lag)
+    exponent = float(np.clip(spread @ log_decays / (spread @ log_lags), *EXPONENT_RANGE))
+    return centre_decay / exponent - centre_lag, exponent

@@ -1,0 +1,57 @@
+"""When an image's numbers would mislead."""
+
+import numpy as np
+
+from sofcview.core.errors import InputError
+from sofcview.core.estimate import Notice
+from sofcview.core.micrograph import Micrograph
+from sofcview.inference.cutouts import SMALLEST_SIDE, half_length_pixels
+from sofcview.inference.segmentation import Segmentation
+
+_SMALLEST_FRACTION = 0.015
+_FINEST_HALF_LENGTH_PIXELS = 1.9
+_FEW_CHORDS = 10
+_HIGH_DOUBT = 0.1
+
+
+def require_analysable(micrograph: Micrograph) -> None:
+    micrograph.require_content()
+    rows, columns = micrograph.analysed.shape
+    if min(rows, columns) < SMALLEST_SIDE:
+        raise InputError(
+            f"{micrograph.name}: {columns} × {rows} pixels is too small; "
+            f"each side needs at least {SMALLEST_SIDE}."
+        )
+
+
+def objections(micrograph: Micrograph, segmentation: Segmentation) -> list[Notice]:
+    """Reasons to give no numbers unless the user insists."""
+    if (
+        segmentation.binning == 1
+        and half_length_pixels(micrograph.analysed) < _FINEST_HALF_LENGTH_PIXELS
+    ):
+        reason = "no grains stand out from the noise. Use a higher magnification or a slower scan."
+        return [Notice("no_grains", f"{micrograph.name}: {reason}")]
+    if segmentation.statistics.fractions.min() < _SMALLEST_FRACTION:
+        reason = "it does not show pores and two solids. Use a backscatter image of an anode."
+        return [Notice("missing_phase", f"{micrograph.name}: {reason}")]
+    return []
+
+
+def cautions(micrograph: Micrograph, segmentation: Segmentation) -> list[Notice]:
+    statistics = segmentation.statistics
+    notices = []
+    chords_across = np.sqrt(statistics.pixel_count) * statistics.pair_chances[0].sum()
+    if chords_across < _FEW_CHORDS:
+        message = (
+            f"{micrograph.name} is only about {chords_across:.0f} grains wide. "
+            "A wider field, or more images of the sample, would give narrower intervals."
+        )
+        notices.append(Notice("few_grains", message))
+    if statistics.doubts.sum() > _HIGH_DOUBT:
+        message = (
+            f"{micrograph.name}: the networks are unsure of much of the phase map. "
+            "Compare it with the image before using the numbers."
+        )
+        notices.append(Notice("unsure_phase_map", message))
+    return notices
