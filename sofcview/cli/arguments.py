@@ -129,7 +129,9 @@ def command_parser() -> tuple[Parser, list[str]]:
             command.add_argument("--overwrite", action="store_true", help="replace existing files")
         return command
 
-    add_command("info", "a file's size and pixel size", writes=False).add_argument("file", type=Path)
+    add_command("info", "a file's size and pixel size", writes=False).add_argument(
+        "file", type=Path
+    )
 
     _add_prediction_options(add_command("predict", "each image's parameters and phase fractions"))
 

@@ -19,7 +19,9 @@ def run_generate(options: Namespace, progress: Progress) -> Outcome:
     part = progress.part(0, 0.8, "Building the volume")
     volume = generate(parameters, options.size, options.voxel_nm, options.seed, progress=part)
     progress.part(0.8, 1, "Writing")
-    write_volume(volume, options.output, options.overwrite, {"simulated": True, "seed": options.seed})
+    write_volume(
+        volume, options.output, options.overwrite, {"simulated": True, "seed": options.seed}
+    )
     document = {
         "file": str(options.output),
         "shape": volume.labels.shape,

@@ -25,7 +25,9 @@ class Micrograph:
 
     def __post_init__(self) -> None:
         if self.pixels.ndim != 2 or self.pixels.size == 0:
-            raise InputError(f"{self.name}: an image has rows and columns, not {self.pixels.shape}.")
+            raise InputError(
+                f"{self.name}: an image has rows and columns, not {self.pixels.shape}."
+            )
         if self.pixel_nm is not None:
             check_size_nm(self.pixel_nm, "pixel size")
         if self.pixels.dtype.kind == "f" and not np.isfinite(self.pixels).all():

@@ -37,6 +37,11 @@ def solid_named(name: "str | Phase") -> Phase:
     return phase
 
 
+def class_of_phase(brighter: Phase) -> list[int]:
+    """Each phase's class: 0 pore, 1 darker solid, 2 brighter solid. Also each class's phase."""
+    return [0, 1, 2] if brighter is Phase.CERAMIC else [0, 2, 1]
+
+
 @dataclass(frozen=True)
 class Legend:
     """What the phases are called and how they are drawn, in label order."""
@@ -47,6 +52,7 @@ class Legend:
 
 # Okabe and Ito's colour-blind-safe blue and orange, with a dark pore.
 LEGEND = Legend(("Pore", "Nickel", "Ceramic"), ("#2b2f3a", "#3d9bdc", "#e69f00"))
+TPB_COLOUR = "#d1275f"
 # Until the user says which solid is nickel, neither borrows a phase's name or colour.
 UNNAMED_LEGEND = Legend(
     ("Pore", "Darker solid", "Brighter solid"), ("#2b2f3a", "#9a6f9e", "#d9e6c3")

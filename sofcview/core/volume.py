@@ -33,7 +33,9 @@ class Volume:
         check_size_nm(self.voxel_nm, "voxel size")
         # The kernels index tables by label without bounds checks.
         if labels.dtype.kind not in "iub" or labels.min() < 0 or labels.max() >= len(Phase):
-            raise InputError("A volume's labels are the integers 0 (pore), 1 (nickel), 2 (ceramic).")
+            raise InputError(
+                "A volume's labels are the integers 0 (pore), 1 (nickel), 2 (ceramic)."
+            )
         object.__setattr__(self, "labels", np.ascontiguousarray(labels, dtype=np.uint8))
 
     @property

@@ -14,6 +14,7 @@ Other = TypeVar("Other")
 class Descriptor:
     key: str
     title: str
+    short_title: str
     unit: str
     meaning: str
     # Why a value can be missing.
@@ -24,19 +25,25 @@ class Descriptor:
     def label(self) -> str:
         return f"{self.title} ({self.unit})" if self.unit else self.title
 
+    @property
+    def short_label(self) -> str:
+        return f"{self.short_title} ({self.unit})" if self.unit else self.short_title
+
 
 VOLUME_FRACTION = Descriptor(
-    "volume_fraction", "Volume fraction", "", "The phase's share of the volume."
+    "volume_fraction", "Volume fraction", "Fraction", "", "The phase's share of the volume."
 )
 SURFACE_AREA = Descriptor(
     "surface_area_per_um",
     "Specific surface area",
+    "Area",
     "µm⁻¹",
     "The phase's boundary area over the whole volume, by Crofton's formula in 13 directions.",
 )
 MEAN_CHORD = Descriptor(
     "mean_chord_um",
     "Mean chord length",
+    "Chord",
     "µm",
     "The mean length that a line in any direction runs within the phase: 4 × volume / area.",
     absent="no boundary",
@@ -44,6 +51,7 @@ MEAN_CHORD = Descriptor(
 GEODESIC_TORTUOSITY = Descriptor(
     "geodesic_tortuosity",
     "Geodesic tortuosity",
+    "Tortuosity",
     "",
     "The mean shortest path through the phase from one face to the opposite one, with 26 "
     "neighbours, over the straight distance. It is not the diffusion tortuosity factor.",
@@ -52,6 +60,7 @@ GEODESIC_TORTUOSITY = Descriptor(
 TPB = Descriptor(
     "tpb_per_um2",
     "TPB density",
+    "TPB",
     "µm⁻²",
     "The length of the lines where all three phases meet, connected or not, over the volume, "
     "with the voxel staircase smoothed out.",

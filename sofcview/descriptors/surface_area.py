@@ -9,7 +9,9 @@ from numba import njit
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.threads import blocks, parallel_map
 
-DIRECTIONS = np.array([step for step in itertools.product((-1, 0, 1), repeat=3) if step > (0, 0, 0)])
+DIRECTIONS = np.array(
+    [step for step in itertools.product((-1, 0, 1), repeat=3) if step > (0, 0, 0)]
+)
 # Enough for a flat wall. Many more would fit the voxel grid's own irregularities.
 _ROSE_ITERATIONS = 130
 

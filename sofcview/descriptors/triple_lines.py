@@ -81,7 +81,7 @@ def _winding(a: int, b: int, c: int, d: int) -> int:
 
 @njit(inline="always")
 def _turn(a: int, b: int) -> int:
-    return (np.int64(b) - np.int64(a) + 4) % 3 - 1
+    return (b + 4 - a) % 3 - 1
 
 
 @njit(cache=True, nogil=True)

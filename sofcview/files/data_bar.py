@@ -16,7 +16,11 @@ def data_bar_rows(pixels: np.ndarray) -> int:
     if first_possible == 0 or flat_share[:first_possible].max() > 0.9:
         # The picture has even rows of its own, so only a perfectly even one stands out.
         exact = np.ptp(sample, axis=1) == 0
-        flat_share = flat_share * 0 if exact[:first_possible].any() else np.where(exact, 1, np.minimum(flat_share, 0.9))
+        flat_share = (
+            flat_share * 0
+            if exact[:first_possible].any()
+            else np.where(exact, 1, np.minimum(flat_share, 0.9))
+        )
     for row in np.flatnonzero(flat_share[first_possible:] > 0.93) + first_possible:
         if np.median(flat_share[row:]) > 0.5:
             return len(pixels) - int(row)

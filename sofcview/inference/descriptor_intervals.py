@@ -52,7 +52,9 @@ def with_intervals(
             floor = 1.0 if key == catalogue.GEODESIC_TORTUOSITY.key else 0.0
             factor = math.exp(Z_90 * log_spreads[key][phase or 0])
             excess = value - floor
-            estimates[key, phase] = Estimate(value, floor + excess / factor, floor + excess * factor)
+            estimates[key, phase] = Estimate(
+                value, floor + excess / factor, floor + excess * factor
+            )
 
     def is_marginal(phase: Phase) -> bool:
         percolating = len(tortuosities[phase]) / _TORTUOSITY_DRAWS
@@ -75,7 +77,9 @@ def _drawn_tortuosities(
         volume = generate(draw, _DRAW_SIDE_VOXELS, draw_voxel_nm, seed, exact_fractions=True)
         return [geodesic_tortuosity(volume.labels, phase.value) for phase in Phase]
 
-    found = parallel_map(tortuosities, list(enumerate(posterior.draws(_TORTUOSITY_DRAWS))), progress)
+    found = parallel_map(
+        tortuosities, list(enumerate(posterior.draws(_TORTUOSITY_DRAWS))), progress
+    )
     return [[value for value in column if value is not None] for column in zip(*found, strict=True)]
 
 

@@ -3,9 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from sofcview.core.phases import Phase
-
-# The networks tell pore, darker solid and brighter solid apart. Only the user knows which is nickel.
+# Pore, darker solid and brighter solid. Only the user knows which solid is nickel.
 CLASSES = 3
 # They also give, for pixel pairs at these lags, the chance that the pair spans each interface.
 # Unlike a phase map, whose rough edges come out smoothed, those chances are right on average.
@@ -14,11 +12,6 @@ INTERFACES = ((0, 1), (0, 2), (1, 2))
 OUTPUTS = CLASSES + len(PAIR_LAGS) * len(INTERFACES)
 # Sides must be multiples of this.
 STRIDE = 8
-
-
-def class_of_phase(brighter: Phase) -> np.ndarray:
-    """Each phase's class. Being a swap or none, it is also each class's phase."""
-    return np.array([0, 1, 2] if brighter is Phase.CERAMIC else [0, 2, 1], np.uint8)
 
 
 def network_input(image: np.ndarray) -> np.ndarray:
@@ -38,7 +31,9 @@ def network_input(image: np.ndarray) -> np.ndarray:
     ranks = sum(np.interp(table_greys + side * span / 512, levels, shares) for side in (-1, 1))
     entries = np.clip((smooth - levels[0]) * (1023 / span) + 0.5, 0, 1023).astype(np.uint16)
     scaled = np.clip((grey - levels[60]) * (4 / span), -6, 6)
-    return np.stack([scaled, (2 * (np.asarray(ranks) - 1)).astype(np.float32)[entries]], dtype=np.float32)
+    return np.stack(
+        [scaled, (2 * (np.asarray(ranks) - 1)).astype(np.float32)[entries]], dtype=np.float32
+    )
 
 
 def true_outputs(classes: np.ndarray) -> np.ndarray:

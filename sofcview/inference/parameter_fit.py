@@ -13,8 +13,8 @@ import math
 import numpy as np
 from scipy import special
 
-from sofcview.core.phases import Phase
-from sofcview.inference.network_io import INTERFACES, class_of_phase
+from sofcview.core.phases import Phase, class_of_phase
+from sofcview.inference.network_io import INTERFACES
 from sofcview.inference.section_statistics import LAGS, SectionStatistics
 from sofcview.microstructure.excursion_model import EXPONENT_RANGE, Parameters
 

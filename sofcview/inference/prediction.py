@@ -9,12 +9,11 @@ import numpy as np
 from sofcview.core.errors import InputError, UnsuitableImageError
 from sofcview.core.estimate import Estimate, Notice
 from sofcview.core.micrograph import Micrograph
-from sofcview.core.phases import Phase
+from sofcview.core.phases import Phase, class_of_phase
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.threads import serial_blas
 from sofcview.inference import suitability
 from sofcview.inference.ensemble import Ensemble
-from sofcview.inference.network_io import class_of_phase
 from sofcview.inference.posterior import Posterior
 from sofcview.inference.section_statistics import SectionStatistics
 from sofcview.inference.segmentation import Segmentation, known_segmentation, segment
@@ -90,7 +89,9 @@ class Prediction:
 
     def phase_map(self, image: int = 0) -> np.ndarray:
         """`Phase` labels on the pixels of that image, without its data bar."""
-        return class_of_phase(self.brighter)[self.sections[image].segmentation.classes]
+        return np.array(class_of_phase(self.brighter), np.uint8)[
+            self.sections[image].segmentation.classes
+        ]
 
     def cutout_answers(self, image: int = 0) -> list[Parameters]:
         """What each cutout of that image says on its own."""

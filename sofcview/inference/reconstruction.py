@@ -84,7 +84,9 @@ def reconstruct_sample(
         check_volume_shape((size,) * 3)
     if voxel_nm is None:
         # Rough surfaces have more area at finer voxels, so stay at the scale that was seen.
-        side, voxel_nm = _wide_enough(prediction, _finest_pixel_nm(prediction), _LARGEST_DEFAULT_SIDE)
+        side, voxel_nm = _wide_enough(
+            prediction, _finest_pixel_nm(prediction), _LARGEST_DEFAULT_SIDE
+        )
         measured_voxel_nm = voxel_nm
     else:
         check_size_nm(voxel_nm, "voxel size")

@@ -48,6 +48,7 @@ def _pair_chances(chances: np.ndarray, lags: tuple[int, ...]) -> np.ndarray:
     for lag in lags:
         shifted = ((chances[:, lag:], chances[:, :-lag]), (chances[..., lag:], chances[..., :-lag]))
         # By rows first, so that float32 sums stay short.
-        joint = sum(np.einsum("ayx,byx->aby", a, b).sum(2, dtype=float) / a[0].size for a, b in shifted)
+        sums = [np.einsum("ayx,byx->aby", a, b).sum(2, dtype=float) / a[0].size for a, b in shifted]
+        joint = sums[0] + sums[1]
         rows.append([(joint[a, b] + joint[b, a]) / 2 for a, b in INTERFACES])
     return np.array(rows)

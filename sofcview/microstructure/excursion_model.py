@@ -66,7 +66,11 @@ class Parameters:
         area_y, area_z = self._level_set_areas_per_um(voxel_nm)
         pore, nickel, ceramic = self.fractions
         shared = (1 - nickel) * area_y
-        return shared + area_z * pore / (1 - nickel), area_z, shared + area_z * ceramic / (1 - nickel)
+        return (
+            shared + area_z * pore / (1 - nickel),
+            area_z,
+            shared + area_z * ceramic / (1 - nickel),
+        )
 
     def mean_chords_um(self, voxel_nm: float) -> list[float]:
         pairs = zip(self.fractions, self.areas_per_um(voxel_nm), strict=True)

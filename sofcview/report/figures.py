@@ -9,15 +9,15 @@ from matplotlib.transforms import Affine2D
 
 from sofcview.core.estimate import Estimate
 from sofcview.core.lengths import format_length, scale_bar_um
-from sofcview.core.phases import LEGEND
+from sofcview.core.phases import LEGEND, TPB_COLOUR
 from sofcview.core.volume import Volume
 from sofcview.descriptors.catalogue import Descriptors
 
 _PAGE_WIDTH_INCHES = 6.9
 _MOST_PIXELS_DRAWN = 1200
 _PHASE_RGB = to_rgba_array(LEGEND.colours)[:, :3].astype(np.float32)
-# Where a step along z, y and x lands on the page, in an isometric view of the imaged face.
-_PAGE_STEPS = np.array([[0, -1], [-(0.75**0.5), -0.5], [0.75**0.5, -0.5]])
+# Where a step along z, y and x lands on the page, in a view from above the imaged face.
+_PAGE_STEPS = np.array([[0, -0.92], [-0.57, -0.33], [0.82, -0.23]])
 _FACE_LIGHT = (1.0, 0.8, 0.62)
 
 
@@ -80,8 +80,11 @@ def _draw_cutaway(axes: Axes, volume: Volume) -> None:
                 transform=shear + axes.transData,
                 interpolation="nearest",
             )
+    notch = [(0, y, x), (0, y, columns), (z, y, columns), (z, y, x), (0, y, x), (0, rows, x)]
+    notch += [(z, rows, x), (z, y, x), (z, y, columns), (z, rows, columns), (z, rows, x)]
+    axes.plot(*(notch @ _PAGE_STEPS).T, color="white", linewidth=1)
     left, right = rows * _PAGE_STEPS[1, 0], columns * _PAGE_STEPS[2, 0]
-    bottom = -depth - (rows + columns) / 2
+    bottom = labels.shape @ _PAGE_STEPS[:, 1]
     axes.set(xlim=(left, right), ylim=(bottom, 0))
     axes.set_axis_off()
     length_um = scale_bar_um(columns * volume.voxel_um)
@@ -91,7 +94,9 @@ def _draw_cutaway(axes: Axes, volume: Volume) -> None:
 def _scale_bar(axes: Axes, start: tuple[float, float], length: float, length_um: float) -> None:
     ends = ([start[0], start[0] + length], [start[1]] * 2)
     axes.plot(*ends, color="white", linewidth=5, scalex=False, scaley=False)
-    axes.plot(*ends, color="black", linewidth=2.5, solid_capstyle="butt", scalex=False, scaley=False)
+    axes.plot(
+        *ends, color="black", linewidth=2.5, solid_capstyle="butt", scalex=False, scaley=False
+    )
     axes.annotate(
         format_length(length_um),
         (start[0] + length / 2, start[1]),
@@ -107,16 +112,20 @@ def descriptor_figure(descriptors: Descriptors[Estimate]) -> Figure:
     figure = Figure((_PAGE_WIDTH_INCHES, 1.5), layout="constrained")
     shown = list(descriptors)
     widths = [3 if descriptor.by_phase else 1.2 for descriptor in shown]
-    for axes, descriptor in zip(figure.subplots(1, len(shown), width_ratios=widths), shown, strict=True):
+    for axes, descriptor in zip(
+        figure.subplots(1, len(shown), width_ratios=widths), shown, strict=True
+    ):
         row = descriptors.row(descriptor)
         for place, estimate in enumerate(row):
             if estimate is not None:
                 errors = [[estimate.value - estimate.low], [estimate.high - estimate.value]]
-                colour = LEGEND.colours[place] if descriptor.by_phase else "#b03060"
-                axes.errorbar(place, estimate.value, np.abs(errors), fmt="o", color=colour, capsize=3)
-        axes.set_xticks(range(len(row)), LEGEND.names if descriptor.by_phase else [""])
+                colour = LEGEND.colours[place] if descriptor.by_phase else TPB_COLOUR
+                axes.errorbar(
+                    place, estimate.value, np.abs(errors), fmt="o", color=colour, capsize=3
+                )
+        axes.set_xticks(range(len(row)), LEGEND.names if descriptor.by_phase else [""], rotation=30)
         axes.set_xlim(-0.6, len(row) - 0.4)
-        axes.set_ylabel(descriptor.label.replace("Specific s", "S"), fontsize=6.5)
+        axes.set_ylabel(descriptor.short_label, fontsize=7)
         axes.tick_params(labelsize=6)
         axes.spines[["top", "right"]].set_visible(False)
     return figure

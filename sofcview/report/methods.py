@@ -48,7 +48,9 @@ def method_paragraphs(reconstruction: Reconstruction) -> list[str]:
         "the structure beneath the image.",
         f"The descriptors were measured on {reconstruction.measured_on}, with tortuosity along z. "
         "Areas, chords and the TPB of rough surfaces depend on that voxel size. "
-        + " ".join(f"{d.title}: {d.meaning[0].lower()}{d.meaning[1:]}" for d in reconstruction.descriptors),
+        + " ".join(
+            f"{d.title}: {d.meaning[0].lower()}{d.meaning[1:]}" for d in reconstruction.descriptors
+        ),
         "The 90 % intervals cover the limited field of view, the phase map's errors and the "
         "scatter between realisations, as calibrated on simulated images. They assume that the "
         "sample is isotropic and that the model describes it. Fractions, areas and chords follow "

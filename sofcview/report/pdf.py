@@ -71,7 +71,9 @@ def write_report(
         pixels, phases = section.micrograph.analysed, prediction.phase_map(index)
         picture = _picture(figures.image_figure(pixels, phases, section.pixel_nm))
         story.append(
-            _section("Image and phase map", picture, _text(methods.image_statement(section), _CAPTION))
+            _section(
+                "Image and phase map", picture, _text(methods.image_statement(section), _CAPTION)
+            )
         )
     paragraphs = map(_text, methods.method_paragraphs(reconstruction))
     story.append(_section("How these numbers were obtained", *paragraphs))

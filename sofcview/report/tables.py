@@ -34,22 +34,21 @@ def estimate_texts(estimate: Estimate) -> tuple[str, str]:
     return value, f"{low} to {high}"
 
 
-def cell_text(value: Estimate | float, separator: str = " ") -> str:
+def cell_text(value: Estimate | float) -> str:
     if isinstance(value, Estimate):
-        return "{}{separator}({})".format(*estimate_texts(value), separator=separator)
+        return "{} ({})".format(*estimate_texts(value))
     return f"{value:.4g}"
 
 
 def descriptor_rows(
     descriptors: Descriptors[Estimate] | Descriptors[float],
     legend: Legend = LEGEND,
-    separator: str = " ",
 ) -> list[list[str]]:
     """A header and a row for each descriptor. The TPB's row has one value."""
     rows = [["", *legend.names]]
     for descriptor in descriptors:
         cells = [
-            descriptor.absent if value is None else cell_text(value, separator)
+            descriptor.absent if value is None else cell_text(value)
             for value in descriptors.row(descriptor)
         ]
         rows.append([descriptor.label, *cells])

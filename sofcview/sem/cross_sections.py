@@ -75,7 +75,9 @@ def _atom_cross_sections_nm2(atomic_number: int) -> np.ndarray:
     for energy_ev, (wave_number, shifts) in zip(ENERGIES_EV, waves, strict=True):
         terms = (2 * np.arange(len(shifts)) + 1) * np.exp(1j * shifts) * np.sin(shifts)
         amplitude_nm = (legendre[:, : len(shifts)] * terms).sum(axis=1) * _BOHR_NM / wave_number
-        rows.append(np.abs(amplitude_nm) ** 2 * solid_angles * _spin_factor(atomic_number, energy_ev))
+        rows.append(
+            np.abs(amplitude_nm) ** 2 * solid_angles * _spin_factor(atomic_number, energy_ev)
+        )
     return np.array(rows)
 
 

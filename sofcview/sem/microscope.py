@@ -41,4 +41,6 @@ class Microscope:
         if not 0 <= self.detector_degrees[0] < self.detector_degrees[1] <= 90:
             raise InputError("The detector's angles must rise, between 0 and 90 degrees.")
         if not 50 <= self.threshold_ev < self.kv * 1000:
-            raise InputError("The detector's threshold must be between 50 eV and the beam's energy.")
+            raise InputError(
+                "The detector's threshold must be between 50 eV and the beam's energy."
+            )

@@ -175,7 +175,11 @@ def _exits(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     reach = np.zeros(len(points), np.float32)
     for row in range(len(points)):
         for chord in range(CHORDS):
-            z, y, x = points[row, chord + 1, 0], points[row, chord + 1, 1], points[row, chord + 1, 2]
+            z, y, x = (
+                points[row, chord + 1, 0],
+                points[row, chord + 1, 1],
+                points[row, chord + 1, 2],
+            )
             reach[row] = max(reach[row], z, abs(y), abs(x))
             if z < 0:
                 exit_chord[row] = chord

@@ -110,7 +110,9 @@ def draw_case(split: str, index: int, side: int) -> Case:
     microscope = Microscope(
         kv=float(rng.choice(sharp_kv or _VOLTAGES_KV[:1])),
         electrons=round(log_uniform(rng, 200, 2000)),
-        detector_degrees=(0, 90) if rng.random() < 0.6 else (rng.uniform(0, 25), rng.uniform(50, 80)),
+        detector_degrees=(0, 90)
+        if rng.random() < 0.6
+        else (rng.uniform(0, 25), rng.uniform(50, 80)),
     )
     return _image(volume, specimen, microscope, parameters if is_model else None, rng)
 

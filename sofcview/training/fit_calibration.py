@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sofcview.core.phases import Phase
+from sofcview.core.phases import Phase, class_of_phase
 from sofcview.core.progress import Progress
 from sofcview.core.threads import parallel_map
 from sofcview.inference.calibration import (
@@ -15,7 +15,6 @@ from sofcview.inference.calibration import (
     phase_map_features,
 )
 from sofcview.inference.ensemble import Networks
-from sofcview.inference.network_io import class_of_phase
 from sofcview.inference.parameter_fit import fit_parameters, rescaled, to_vector
 from sofcview.inference.section_statistics import SectionStatistics
 from sofcview.inference.segmentation import segment
@@ -57,7 +56,7 @@ def _phase_map_error(
 ) -> tuple[Features, np.ndarray]:
     image, brighter = render(case, rng)
     found = segment(image, networks, int(rng.integers(1 << 31)))
-    classes = class_of_phase(brighter)[case.top_labels][:: found.binning, :: found.binning]
+    classes = np.take(class_of_phase(brighter), case.top_labels)[:: found.binning, :: found.binning]
     vector = fit_parameters(found.statistics, brighter)
     perfect = fit_parameters(SectionStatistics.of_classes(classes), brighter)
     return phase_map_features(vector, found.statistics), vector - perfect

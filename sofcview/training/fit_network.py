@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from sofcview.core.phases import class_of_phase
 from sofcview.core.progress import Progress
-from sofcview.inference.network_io import class_of_phase, network_input, true_outputs
+from sofcview.inference.network_io import network_input, true_outputs
 from sofcview.training.appearance import render
 from sofcview.training.cases import Case
 from sofcview.training.network import PhaseNetwork, loss
@@ -62,8 +63,8 @@ def _batch(cases: Sequence[Case], rng: np.random.Generator) -> tuple[torch.Tenso
     inputs, truths = [], []
     for index in rng.integers(len(cases), size=_BATCH):
         image, brighter = render(cases[index], rng)
-        classes = class_of_phase(brighter)[cases[index].top_labels]
-        turns, mirror = rng.integers(4), rng.choice([-1, 1])
+        classes = np.take(class_of_phase(brighter), cases[index].top_labels)
+        turns, mirror = int(rng.integers(4)), int(rng.choice([-1, 1]))
         inputs.append(network_input(np.rot90(image[::mirror], turns)))
         truths.append(true_outputs(np.rot90(classes[::mirror], turns)))
     stacked = torch.from_numpy(np.stack(inputs)).contiguous(memory_format=torch.channels_last)

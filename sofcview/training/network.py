@@ -32,7 +32,9 @@ class PhaseNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.down = nn.ModuleList(
-            nn.Sequential(_Convolution(inputs, width, 2 if level else 1), _Convolution(width, width))
+            nn.Sequential(
+                _Convolution(inputs, width, 2 if level else 1), _Convolution(width, width)
+            )
             for level, (inputs, width) in enumerate(zip((2, *_WIDTHS[:-1]), _WIDTHS, strict=True))
         )
         # Which solid is the brighter is a question about the whole cutout.

@@ -1,0 +1,183 @@
+"""The thumbnails on the left, grouped by sample."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QIcon, QImage, QKeySequence, QPixmap
+from PySide6.QtWidgets import QStyle, QTreeWidget, QTreeWidgetItem
+
+from sofcview.core.errors import InputError
+from sofcview.core.micrograph import Micrograph
+from sofcview.files.images import IMAGE_SUFFIXES
+from sofcview.gui.jobs import Job, JobPool
+from sofcview.gui.library import Entry, Sample, natural_order
+from sofcview.gui.pictures import grey_levels, open_source
+
+_THUMBNAIL_PIXELS = 56
+_DATA = Qt.ItemDataRole.UserRole
+
+
+class ImageList(QTreeWidget):
+    """The images of one folder start out as one sample."""
+
+    entry_chosen = Signal(object)
+
+    def __init__(self, pool: JobPool) -> None:
+        super().__init__()
+        self.setHeaderHidden(True)
+        self.setRootIsDecorated(False)
+        self.setItemsExpandable(False)
+        self.setIndentation(0)
+        self.setIconSize(QSize(_THUMBNAIL_PIXELS, _THUMBNAIL_PIXELS))
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setAccessibleName("Images")
+        self._pool = pool
+        self._items: dict[Entry, QTreeWidgetItem] = {}
+        self._headings: dict[Sample, QTreeWidgetItem] = {}
+        self._without_thumbnail: list[Entry] = []
+        self._chosen: Entry | None = None
+        self.currentItemChanged.connect(self._announce)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.addAction("Make this a sample of its own").triggered.connect(self._split_off)
+        remove = self.addAction("Remove from the list")
+        remove.setShortcut(QKeySequence.StandardKey.Delete)
+        remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        remove.triggered.connect(self.remove_current)
+
+    @property
+    def current(self) -> Entry | None:
+        item = self.currentItem()
+        return None if item is None else item.data(0, _DATA)
+
+    @property
+    def entries(self) -> list[Entry]:
+        """In the order shown."""
+        samples = list(self._headings)
+        return sorted(self._items, key=lambda entry: samples.index(entry.sample))
+
+    def add_paths(self, paths: Iterable[Path]) -> int:
+        """Open files, and the images in folders. Returns how many there were."""
+        known = {entry.source: entry for entry in self._items}
+        found = []
+        for path in sorted(_image_files(paths), key=natural_order):
+            if path not in known:
+                sample = next((s for s in self._headings if s.folder == path.parent), None)
+                known[path] = Entry(path, sample or Sample(path.parent.name, path.parent))
+                self._add(known[path])
+            found.append(known[path])
+        self._show_new(found)
+        return len(found)
+
+    def add_image(self, source: Path | Micrograph, sample_name: str) -> None:
+        """One image, in a sample that belongs to no folder."""
+        entry = next((entry for entry in self._items if entry.source == source), None)
+        if entry is None:
+            named = (s for s in self._headings if s.folder is None and s.name == sample_name)
+            entry = Entry(source, next(named, Sample(sample_name)))
+            self._add(entry)
+        self._show_new([entry])
+
+    def step(self, offset: int) -> None:
+        entries = self.entries
+        if self.current is not None:
+            place = min(max(entries.index(self.current) + offset, 0), len(entries) - 1)
+            self.setCurrentItem(self._items[entries[place]])
+
+    def remove_current(self) -> None:
+        entry, entries = self.current, self.entries
+        if entry is not None:
+            self.step(-1 if entry is entries[-1] else 1)
+            self._take(entry)
+            self._announce()
+
+    def _split_off(self) -> None:
+        entry = self.current
+        if entry is not None:
+            self._take(entry)
+            entry.sample = Sample(Path(entry.name).stem)
+            self._add(entry)
+            self._show_new([entry])
+
+    def _add(self, entry: Entry) -> None:
+        if entry.sample not in self._headings:
+            self._headings[entry.sample] = heading = QTreeWidgetItem(self, [entry.sample.name])
+            heading.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            font = heading.font(0)
+            font.setBold(True)
+            heading.setFont(0, font)
+            heading.setExpanded(True)
+        self._items[entry] = item = QTreeWidgetItem(self._headings[entry.sample], [entry.name])
+        item.setData(0, _DATA, entry)
+        item.setSizeHint(0, QSize(0, _THUMBNAIL_PIXELS + 6))
+        self._without_thumbnail.append(entry)
+
+    def _take(self, entry: Entry) -> None:
+        heading = self._headings[entry.sample]
+        self.blockSignals(True)
+        heading.removeChild(self._items.pop(entry))
+        if not heading.childCount():
+            self.takeTopLevelItem(self.indexOfTopLevelItem(self._headings.pop(entry.sample)))
+        self.blockSignals(False)
+        self._chosen = None if self._chosen is entry else self._chosen
+        if not self._items:
+            self.entry_chosen.emit(None)
+
+    def _show_new(self, entries: list[Entry]) -> None:
+        if entries:
+            self.setCurrentItem(self._items[entries[0]])
+            self._announce()
+            self.setFocus()
+        waiting = list(self._without_thumbnail)
+
+        def make_thumbnails(job: Job) -> None:
+            for index, entry in enumerate(waiting):
+                job.progress.update(index / len(waiting))
+                job.deliver(self._set_thumbnail, entry, _thumbnail(entry.source))
+
+        if waiting:
+            self._pool.submit("thumbnails", "Making thumbnails", make_thumbnails)
+
+    def _set_thumbnail(self, entry: Entry, thumbnail: QImage | None) -> None:
+        self._without_thumbnail = [e for e in self._without_thumbnail if e is not entry]
+        if entry in self._items:
+            icon = self.style().standardIcon(QStyle.StandardPixmap.SP_MessageBoxWarning)
+            if thumbnail is not None:
+                icon = QIcon(QPixmap.fromImage(thumbnail))
+                icon.addPixmap(QPixmap.fromImage(thumbnail), QIcon.Mode.Selected)
+            self._items[entry].setIcon(0, icon)
+
+    def _announce(self, item: QTreeWidgetItem | None = None, before: object = None) -> None:
+        if item is not None and item.parent() is None:
+            # Arrow keys and clicks pass through a sample's heading to an image.
+            above, first = self.itemAbove(item), item.child(0)
+            assert first is not None
+            self.setCurrentItem(above if before is first and above is not None else first)
+        elif self.current is not None and self.current is not self._chosen:
+            self._chosen = self.current
+            self.entry_chosen.emit(self._chosen)
+
+
+def _image_files(paths: Iterable[Path]) -> Iterator[Path]:
+    for path in map(Path.absolute, paths):
+        if path.is_dir():
+            # macOS leaves a hidden ._ twin beside each file on a memory stick.
+            visible = (file for file in path.glob("*") if not file.name.startswith("."))
+            yield from (file for file in visible if file.suffix.lower() in IMAGE_SUFFIXES)
+        else:
+            yield path
+
+
+def _thumbnail(source: Path | Micrograph) -> QImage | None:
+    try:
+        pixels = open_source(source).analysed
+    except InputError:
+        return None
+    side = min(pixels.shape)
+    step = max(1, side // (4 * _THUMBNAIL_PIXELS))
+    square = pixels[:side:step, :side:step]
+    grey = np.interp(square, grey_levels(square), (0, 255)).astype(np.uint8)
+    image = QImage(grey.tobytes(), len(grey), len(grey), len(grey), QImage.Format.Format_Grayscale8)
+    smooth = Qt.TransformationMode.SmoothTransformation
+    return image.scaledToWidth(2 * _THUMBNAIL_PIXELS, smooth).copy()

@@ -1,0 +1,46 @@
+"""The open images, and what the user has said about them."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from sofcview.core.micrograph import Micrograph
+from sofcview.core.phases import Phase
+
+
+@dataclass(eq=False)
+class Sample:
+    name: str
+    folder: Path | None = None
+    brighter: Phase | None = None
+
+
+@dataclass(eq=False)
+class Entry:
+    # A file, or an image that exists only in memory.
+    source: Path | Micrograph
+    sample: Sample
+    typed_pixel_nm: float | None = None
+    # The user's word against that of a file which names its brighter solid.
+    overruling_brighter: Phase | None = None
+    insisted: bool = False
+    seed: int = 0
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    def brighter(self, micrograph: Micrograph) -> Phase | None:
+        return self.overruling_brighter or micrograph.brighter or self.sample.brighter
+
+    def choose_brighter(self, micrograph: Micrograph | None, phase: Phase) -> None:
+        if micrograph is None or micrograph.brighter is None:
+            self.sample.brighter = phase
+        else:
+            self.overruling_brighter = phase
+
+
+def natural_order(path: Path) -> list[tuple[int, str]]:
+    """Sorts s2 before s10."""
+    parts = re.split("([0-9]+)", str(path).casefold())
+    return [(int(part), "") if index % 2 else (0, part) for index, part in enumerate(parts)]

@@ -1,0 +1,86 @@
+"""Flat pictures: a zoomable canvas with a scale bar, and the greys and colours to draw in."""
+
+from pathlib import Path
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter
+
+from sofcview.core.lengths import format_length, scale_bar_um
+from sofcview.core.micrograph import Micrograph
+from sofcview.core.phases import Legend
+from sofcview.files.images import read_image
+from sofcview.gui.style import INK
+
+
+def open_source(source: Path | Micrograph) -> Micrograph:
+    return read_image(source) if isinstance(source, Path) else source
+
+
+def grey_levels(pixels: np.ndarray) -> tuple[float, float]:
+    """Black and white points that a few stray pixels do not move."""
+    step = max(1, max(pixels.shape) // 256)
+    black, white = np.percentile(pixels[::step, ::step], (0.2, 99.8)).tolist()
+    return black, white if white > black else black + 1
+
+
+def phase_colours(legend: Legend) -> np.ndarray:
+    return np.array([QColor(colour).getRgb() for colour in legend.colours], np.uint8)
+
+
+def paint_scale_bar(
+    painter: QPainter, area: QRectF, um_per_point: float | None, points_per_pixel: float = 1
+) -> None:
+    """In the area's lower left corner. Without a known scale, the bar counts image pixels."""
+    per_point = 1 / points_per_pixel if um_per_point is None else um_per_point
+    length = scale_bar_um(min(area.width(), 420) * per_point)
+    text = f"{length:g} pixels" if um_per_point is None else format_length(length)
+    bar = length / per_point
+    width = max(bar, painter.fontMetrics().horizontalAdvance(text)) + 12
+    plate = QRectF(area.left() + 8, area.bottom() - 38, width, 30)
+    painter.fillRect(plate, QColor(255, 255, 255, 215))
+    painter.fillRect(QRectF(plate.center().x() - bar / 2, plate.bottom() - 9, bar, 4), QColor(INK))
+    painter.setPen(QColor(INK))
+    painter.drawText(plate.adjusted(0, 0, 0, -10), Qt.AlignmentFlag.AlignCenter, text)
+
+
+class Canvas(pyqtgraph.GraphicsView):
+    """One unit is one pixel of the picture. The wheel zooms, and a double click fits it again."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.view = pyqtgraph.ViewBox(lockAspect=True, invertY=True, enableMenu=False)
+        self.setCentralItem(self.view)
+        self.picture = pyqtgraph.ImageItem(autoDownsample=True)
+        self.view.addItem(self.picture)
+        self._pixel_nm: float | None = None
+        self.setMinimumSize(160, 140)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+
+    def set_pixel_nm(self, pixel_nm: float | None) -> None:
+        self._pixel_nm = pixel_nm
+        self.viewport().update()
+
+    def show_labels(self, labels: np.ndarray, legend: Legend, pixel_nm: float) -> None:
+        resized = self.picture.image is None or self.picture.image.shape[:2] != labels.shape
+        self.picture.setImage(phase_colours(legend)[labels], levels=None, autoLevels=False)
+        self.set_pixel_nm(pixel_nm)
+        if resized:
+            self.fit()
+
+    def fit(self) -> None:
+        self.view.setRange(self.picture.boundingRect(), padding=0.01)
+
+    def mouseDoubleClickEvent(self, _event: QMouseEvent) -> None:
+        self.fit()
+
+    def drawForeground(self, painter: QPainter, _exposed: QRectF) -> None:
+        if self.picture.image is None:
+            return
+        whole = self.picture.sceneBoundingRect()
+        visible = whole & self.view.sceneBoundingRect()
+        if visible.width() > 40:
+            points_per_pixel = whole.width() / self.picture.width()
+            um_per_point = self._pixel_nm and self._pixel_nm / 1000 / points_per_pixel
+            paint_scale_bar(painter, visible, um_per_point, points_per_pixel)

@@ -1,0 +1,68 @@
+"""The Reconstruct workspace's export actions."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QKeySequence
+
+import sofcview
+from sofcview.gui import saving
+from sofcview.gui.reconstruct_workspace import ReconstructWorkspace
+from sofcview.gui.saving import Saver
+
+
+class ReconstructExports(QObject):
+    """The dialog has already asked about replacing a file, so each one overwrites."""
+
+    def __init__(self, workspace: ReconstructWorkspace, saver: Saver) -> None:
+        super().__init__(workspace)
+        self._workspace, self._model, self._saver = workspace, workspace.model, saver
+        self.report = QAction("Export report…", self, shortcut=QKeySequence("Ctrl+E"))
+        self.volume = QAction("Export volume…", self, shortcut=QKeySequence("Ctrl+Shift+E"))
+        self.phase_map = QAction("Export phase map…", self)
+        self.actions = [self.report, self.volume, self.phase_map]
+        self.report.triggered.connect(self._export_report)
+        self.volume.triggered.connect(self._export_volume)
+        self.phase_map.triggered.connect(self._export_phase_map)
+        workspace.report_button.setDefaultAction(self.report)
+        workspace.volume_button.setDefaultAction(self.volume)
+        self._model.changed.connect(self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        named = self._model.brighter is not None
+        for action in self.actions:
+            action.setEnabled(named and self._model.findings.reconstruction is not None)
+            action.setToolTip("" if named else "First say which solid is the brighter one.")
+
+    def _suggest(self, ending: str) -> Path:
+        assert self._model.entry is not None
+        entry = self._model.entry
+        return (entry.sample.folder or Path.home()) / f"{Path(entry.name).stem} {ending}"
+
+    def _export_report(self) -> None:
+        result, view = self._model.findings.reconstruction, self._workspace.volume_pane.snapshot()
+        self._saver.save(
+            "report",
+            self._suggest("report.pdf"),
+            saving.PDF,
+            lambda path, progress: sofcview.write_report(result, path, True, view, progress),
+        )
+
+    def _export_volume(self) -> None:
+        result = self._model.findings.reconstruction
+        self._saver.save(
+            "volume",
+            self._suggest("volume.tif"),
+            saving.VOLUMES,
+            lambda path, _: sofcview.save_volume(result, path, overwrite=True),
+        )
+
+    def _export_phase_map(self) -> None:
+        prediction = self._model.findings.prediction
+        self._saver.save(
+            "phase map",
+            self._suggest("phases.tif"),
+            saving.TIFF,
+            lambda path, _: sofcview.save_phase_map(prediction, path, overwrite=True),
+        )

@@ -1,0 +1,176 @@
+"""Reconstruct: what is the 3D structure behind this image, and how sure is that?"""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton, QSplitter, QToolButton, QVBoxLayout, QWidget
+
+from sofcview.core.errors import Cancelled, UnsuitableImageError
+from sofcview.core.phases import Phase
+from sofcview.gui import style
+from sofcview.gui.facts_bar import FactsBar
+from sofcview.gui.image_pane import ImagePane
+from sofcview.gui.jobs import JobPool, describe_failure
+from sofcview.gui.library import Entry
+from sofcview.gui.reconstruct_model import Findings, ReconstructModel
+from sofcview.gui.results_pane import ResultsPane
+from sofcview.gui.volume_pane import VolumePane
+
+ASK_PIXEL_SIZE = "This file does not hold its pixel size. Type it above and press Enter."
+ASK_BRIGHTER = (
+    "Which solid is the brighter one? Click Nickel or Ceramic above. That names the phases for "
+    "the whole sample, settles the numbers, and allows export."
+)
+
+
+class ReconstructWorkspace(QWidget):
+    def __init__(self, pool: JobPool, all_entries: Callable[[], list[Entry]]) -> None:
+        super().__init__()
+        self._all_entries = all_entries
+        self.model = ReconstructModel(pool)
+        self._drawn = Findings()
+        self._drawn_entry: Entry | None = None
+        self._drawn_facts: tuple = ()
+        self.facts = FactsBar()
+        self.report_button, self.volume_button = QToolButton(), QToolButton()
+        self.banner = style.label(wrap=True)
+        self.banner.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.retry_button = QPushButton()
+        self.image_pane, self.volume_pane, self.results = ImagePane(), VolumePane(), ResultsPane()
+
+        views = QSplitter(childrenCollapsible=False)
+        views.addWidget(self.image_pane)
+        views.addWidget(self.volume_pane)
+        views.setSizes([1000, 1000])
+        panes = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        panes.addWidget(views)
+        panes.addWidget(self.results)
+        panes.setStretchFactor(0, 1)
+        panes.setSizes([2000, 1])
+        banner_row = style.row(self.banner, self.retry_button)
+        banner_row.setStretch(0, 1)
+        layout = QVBoxLayout(self)
+        layout.addLayout(style.row(self.facts, self.report_button, self.volume_button))
+        layout.addLayout(banner_row)
+        layout.addWidget(panes, 1)
+
+        self.model.changed.connect(self._draw)
+        self.facts.pixel_size_typed.connect(self._set_pixel_size)
+        self.facts.pixel_size_rejected.connect(self._reject_pixel_size)
+        self.facts.brighter_chosen.connect(self._set_brighter)
+        self.facts.share_button.clicked.connect(self._share_pixel_size)
+        self.volume_pane.another_button.clicked.connect(self._next_realisation)
+        self.retry_button.clicked.connect(self._retry)
+
+    @property
+    def _entry(self) -> Entry:
+        assert self.model.entry is not None
+        return self.model.entry
+
+    def _siblings(self) -> list[Entry]:
+        return [entry for entry in self._all_entries() if entry.sample is self._entry.sample]
+
+    def _set_pixel_size(self, pixel_nm: float | None) -> None:
+        self._entry.typed_pixel_nm = pixel_nm
+        self._drawn_facts = ()
+        self.model.show(self._entry)
+
+    def _reject_pixel_size(self, message: str) -> None:
+        self._drawn_facts = ()
+        self._draw()
+        self._show_banner(message, "error")
+
+    def _share_pixel_size(self) -> None:
+        for entry in self._siblings():
+            entry.typed_pixel_nm = self._entry.typed_pixel_nm
+        self.facts.share_button.hide()
+
+    def _set_brighter(self, phase: Phase) -> None:
+        self._entry.choose_brighter(self.model.micrograph, phase)
+        self._drawn_facts = ()
+        self.model.show(self._entry)
+
+    def _next_realisation(self) -> None:
+        self._entry.seed += 1
+        self.model.show(self._entry)
+
+    def _retry(self) -> None:
+        self._entry.insisted |= isinstance(self.model.findings.failure, UnsuitableImageError)
+        self.model.show(self._entry)
+
+    def _draw(self) -> None:
+        """Redraw only what changed, so that a zoom or a half-typed number survives."""
+        model, before = self.model, self._drawn
+        found = self._drawn = model.findings
+        if model.entry is None:
+            return
+        if model.entry is not self._drawn_entry:
+            self._drawn_entry, self._drawn_facts, before = model.entry, (), Findings()
+            self.image_pane.clear(model.entry.name)
+        if found.micrograph is not None and found.micrograph is not before.micrograph:
+            self.image_pane.show_micrograph(found.micrograph)
+
+        facts = (found.micrograph, model.entry.typed_pixel_nm, model.brighter)
+        facts_changed, self._drawn_facts = facts != self._drawn_facts, facts
+        if facts_changed:
+            typed_nm, micrograph = model.entry.typed_pixel_nm, model.micrograph
+            unlike = any(entry.typed_pixel_nm != typed_nm for entry in self._siblings())
+            self.facts.show_facts(micrograph, model.brighter, typed_nm is not None and unlike)
+            self.image_pane.canvas.set_pixel_nm(micrograph.pixel_nm if micrograph else None)
+        if found.segmentation and (facts_changed or found.segmentation is not before.segmentation):
+            self.image_pane.show_segmentation(found.segmentation, model.brighter)
+        self._draw_results(found, before)
+        self._draw_banner(found)
+
+    def _draw_results(self, found: Findings, before: Findings) -> None:
+        model = self.model
+        waiting = "Working…"
+        if found.failure is not None:
+            waiting = "Cancelled." if isinstance(found.failure, Cancelled) else "No result."
+        elif self._lacks_pixel_size():
+            waiting = "Waiting for the pixel size."
+
+        if found.volume is None:
+            self.volume_pane.clear(waiting, model.legend)
+        elif found.volume is not before.volume:
+            self.volume_pane.show_volume(
+                found.volume, model.legend, found.view_width_um, found.volume_is_preview
+            )
+        if found.prediction is None or found.cutout_answers is None:
+            self.results.parameters.clear(waiting)
+        elif model.brighter is None:
+            self.results.parameters.clear("The parameters depend on which solid is nickel.")
+        elif found.cutout_answers is not before.cutout_answers:
+            self.results.show_parameters(found.prediction, found.cutout_answers)
+        if found.reconstruction is None:
+            self.results.descriptors.clear(waiting)
+        elif found.reconstruction is not before.reconstruction:
+            self.results.show_descriptors(found.reconstruction, model.legend)
+
+    def _lacks_pixel_size(self) -> bool:
+        return self.model.micrograph is not None and self.model.micrograph.pixel_nm is None
+
+    def _draw_banner(self, found: Findings) -> None:
+        notices = list(found.prediction.warnings) if found.prediction else []
+        if found.reconstruction is not None:
+            notices = found.reconstruction.notices(self.model.legend)
+        lines = [notice.message for notice in notices]
+        if isinstance(found.failure, Cancelled):
+            self._show_banner("Cancelled.", "prompt", "Carry on")
+        elif isinstance(found.failure, UnsuitableImageError):
+            self._show_banner(str(found.failure), "error", "Analyse anyway")
+        elif found.failure is not None:
+            self._show_banner(describe_failure(found.failure), "error", "Try again")
+        elif self._lacks_pixel_size():
+            self._show_banner(ASK_PIXEL_SIZE, "prompt")
+        elif found.micrograph is not None and self.model.brighter is None:
+            self._show_banner("\n".join([ASK_BRIGHTER, *lines]), "prompt")
+        else:
+            self._show_banner("\n".join(lines), "warning")
+
+    def _show_banner(self, text: str, role: str, action: str = "") -> None:
+        self.banner.setText(text)
+        style.restyle(self.banner, "role", role)
+        self.banner.setVisible(bool(text))
+        self.retry_button.setText(action)
+        self.retry_button.setVisible(bool(action))

@@ -1,0 +1,63 @@
+"""Asking where a file should go, and writing it in the background."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from sofcview.core.progress import Progress
+from sofcview.files.access import require_not_source
+from sofcview.gui.jobs import Job, JobPool
+
+PDF = {"PDF (*.pdf)": "pdf"}
+TIFF = {"TIFF (*.tif *.tiff)": "tif"}
+VOLUMES = TIFF | {"VTK image (*.vti)": "vti", "Legacy VTK (*.vtk)": "vtk"}
+
+
+def ask_path(parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str]) -> Path | None:
+    """The dialog adds the suffix itself, so that it asks before replacing the right file."""
+    dialog = QFileDialog(parent, title, str(suggestion), ";;".join(kinds))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(next(iter(kinds.values())))
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kinds[kind]))
+    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return chosen
+
+
+class Saver(QObject):
+    saved = Signal(object)
+
+    def __init__(
+        self, window: QWidget, pool: JobPool, sources: Callable[[], Iterable[Path]]
+    ) -> None:
+        super().__init__(window)
+        self._window, self._pool, self._sources = window, pool, sources
+        self._folder: Path | None = None
+
+    @property
+    def running(self) -> list[Path]:
+        """The keys of the exports under way."""
+        return [key for key in self._pool.jobs if isinstance(key, Path)]
+
+    def save(
+        self,
+        what: str,
+        suggestion: Path,
+        kinds: dict[str, str],
+        write: Callable[[Path, Progress], None],
+    ) -> None:
+        suggestion = (self._folder or suggestion.parent) / suggestion.name
+        path = ask_path(self._window, f"Export the {what}", suggestion, kinds)
+        if path is None:
+            return
+        self._folder = path.parent
+        sources = list(self._sources())
+
+        def work(job: Job) -> Path:
+            require_not_source(path, sources)
+            write(path, job.progress)
+            return path
+
+        self._pool.submit(path, f"Writing the {what}", work, self.saved.emit)

@@ -1,0 +1,70 @@
+"""The window's look, and the small widgets that carry it."""
+
+import pyqtgraph
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QLabel, QSlider, QWidget
+
+from sofcview.gui.view_request import CANVAS_COLOUR
+
+INK = "#22262e"
+_STYLE_SHEET = """
+QLabel[role="title"] { font-weight: bold; }
+QLabel[role="hint"] { color: #5c6470; }
+QLabel[role="placeholder"] { color: #5c6470; background: #f6f7f9; padding: 24px; }
+QLabel[role="prompt"] { background: #e1eefb; padding: 6px; border-radius: 3px; }
+QLabel[role="warning"] { background: #fff3d0; padding: 6px; border-radius: 3px; }
+QLabel[role="error"] { background: #fde0de; padding: 6px; border-radius: 3px; }
+QLineEdit[needed="true"] { border: 2px solid #2f7fd0; border-radius: 3px; }
+QPushButton:checked { background: #2f6fb3; color: white; }
+"""
+
+
+def apply_style(application: QApplication) -> None:
+    application.setStyle("Fusion")
+    application.styleHints().setColorScheme(Qt.ColorScheme.Light)
+    application.setStyleSheet(_STYLE_SHEET)
+    pyqtgraph.setConfigOptions(
+        imageAxisOrder="row-major", background=CANVAS_COLOUR, foreground=INK, antialias=True
+    )
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Always plain text: it may come to hold a file's name."""
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("role", role)
+    if role == "placeholder":
+        widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return widget
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    widget.setProperty(name, value)
+    widget.style().polish(widget)
+
+
+def swatch(colour: str) -> QIcon:
+    pixmap = QPixmap(12, 12)
+    pixmap.fill(QColor(colour))
+    return QIcon(pixmap)
+
+
+def slider(value: int, tip: str, minimum: int = 0, maximum: int = 100) -> QSlider:
+    widget = QSlider(Qt.Orientation.Horizontal)
+    widget.setRange(minimum, maximum)
+    widget.setValue(value)
+    widget.setToolTip(tip)
+    widget.setAccessibleName(tip)
+    widget.setMinimumWidth(50)
+    return widget
+
+
+def row(*items: QWidget | str | None) -> QHBoxLayout:
+    """Text becomes a label, and `None` a stretch."""
+    layout = QHBoxLayout()
+    for item in items:
+        if item is None:
+            layout.addStretch()
+        else:
+            layout.addWidget(label(item) if isinstance(item, str) else item)
+    return layout
