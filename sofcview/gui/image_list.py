@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QImage, QKeySequence, QPixmap
-from PySide6.QtWidgets import QStyle, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QImage, QKeySequence, QPixmap
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle
 
 from sofcview.core.errors import InputError
 from sofcview.core.micrograph import Micrograph
@@ -14,28 +14,26 @@ from sofcview.files.images import IMAGE_SUFFIXES
 from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.library import Entry, Sample, natural_order
 from sofcview.gui.pictures import grey_levels, open_source
+from sofcview.gui.style import INK
 
 _THUMBNAIL_PIXELS = 56
 _DATA = Qt.ItemDataRole.UserRole
 
 
-class ImageList(QTreeWidget):
+class ImageList(QListWidget):
     """The images of one folder start out as one sample."""
 
     entry_chosen = Signal(object)
 
     def __init__(self, pool: JobPool) -> None:
         super().__init__()
-        self.setHeaderHidden(True)
-        self.setRootIsDecorated(False)
-        self.setItemsExpandable(False)
-        self.setIndentation(0)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setIconSize(QSize(_THUMBNAIL_PIXELS, _THUMBNAIL_PIXELS))
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setAccessibleName("Images")
         self._pool = pool
-        self._items: dict[Entry, QTreeWidgetItem] = {}
-        self._headings: dict[Sample, QTreeWidgetItem] = {}
+        self._items: dict[Entry, QListWidgetItem] = {}
+        self._headings: dict[Sample, QListWidgetItem] = {}
         self._without_thumbnail: list[Entry] = []
         self._chosen: Entry | None = None
         self.currentItemChanged.connect(self._announce)
@@ -49,13 +47,16 @@ class ImageList(QTreeWidget):
     @property
     def current(self) -> Entry | None:
         item = self.currentItem()
-        return None if item is None else item.data(0, _DATA)
+        return None if item is None else item.data(_DATA)
 
     @property
     def entries(self) -> list[Entry]:
         """In the order shown."""
         samples = list(self._headings)
         return sorted(self._items, key=lambda entry: samples.index(entry.sample))
+
+    def of_sample(self, sample: Sample) -> list[Entry]:
+        return [entry for entry in self._items if entry.sample is sample]
 
     def add_paths(self, paths: Iterable[Path]) -> int:
         """Open files, and the images in folders. Returns how many there were."""
@@ -98,31 +99,31 @@ class ImageList(QTreeWidget):
             self._take(entry)
             entry.sample = Sample(Path(entry.name).stem)
             self._add(entry)
+            self._chosen = None
             self._show_new([entry])
 
     def _add(self, entry: Entry) -> None:
         if entry.sample not in self._headings:
-            self._headings[entry.sample] = heading = QTreeWidgetItem(self, [entry.sample.name])
-            heading.setFlags(Qt.ItemFlag.ItemIsEnabled)
-            font = heading.font(0)
+            self._headings[entry.sample] = heading = QListWidgetItem(entry.sample.name, self)
+            # Arrow keys and clicks pass over it.
+            heading.setFlags(Qt.ItemFlag.NoItemFlags)
+            heading.setForeground(QColor(INK))
+            heading.setSizeHint(QSize(0, 26))
+            font = heading.font()
             font.setBold(True)
-            heading.setFont(0, font)
-            heading.setExpanded(True)
-        self._items[entry] = item = QTreeWidgetItem(self._headings[entry.sample], [entry.name])
-        item.setData(0, _DATA, entry)
-        item.setSizeHint(0, QSize(0, _THUMBNAIL_PIXELS + 6))
+            heading.setFont(font)
+        place = self.row(self._headings[entry.sample]) + len(self.of_sample(entry.sample)) + 1
+        self._items[entry] = item = QListWidgetItem(entry.name)
+        item.setData(_DATA, entry)
+        item.setSizeHint(QSize(0, _THUMBNAIL_PIXELS + 6))
+        self.insertItem(place, item)
         self._without_thumbnail.append(entry)
 
     def _take(self, entry: Entry) -> None:
-        heading = self._headings[entry.sample]
-        self.blockSignals(True)
-        heading.removeChild(self._items.pop(entry))
-        if not heading.childCount():
-            self.takeTopLevelItem(self.indexOfTopLevelItem(self._headings.pop(entry.sample)))
-        self.blockSignals(False)
-        self._chosen = None if self._chosen is entry else self._chosen
-        if not self._items:
-            self.entry_chosen.emit(None)
+        with QSignalBlocker(self):
+            self.takeItem(self.row(self._items.pop(entry)))
+            if not self.of_sample(entry.sample):
+                self.takeItem(self.row(self._headings.pop(entry.sample)))
 
     def _show_new(self, entries: list[Entry]) -> None:
         if entries:
@@ -146,15 +147,10 @@ class ImageList(QTreeWidget):
             if thumbnail is not None:
                 icon = QIcon(QPixmap.fromImage(thumbnail))
                 icon.addPixmap(QPixmap.fromImage(thumbnail), QIcon.Mode.Selected)
-            self._items[entry].setIcon(0, icon)
+            self._items[entry].setIcon(icon)
 
-    def _announce(self, item: QTreeWidgetItem | None = None, before: object = None) -> None:
-        if item is not None and item.parent() is None:
-            # Arrow keys and clicks pass through a sample's heading to an image.
-            above, first = self.itemAbove(item), item.child(0)
-            assert first is not None
-            self.setCurrentItem(above if before is first and above is not None else first)
-        elif self.current is not None and self.current is not self._chosen:
+    def _announce(self) -> None:
+        if self.current is not self._chosen:
             self._chosen = self.current
             self.entry_chosen.emit(self._chosen)
 

@@ -33,7 +33,7 @@ class MainWindow(QMainWindow):
         self.images = ImageList(self.pool)
         self.saver = Saver(self, self.pool, self._source_files)
         self.welcome = Welcome()
-        self.reconstruct = ReconstructWorkspace(self.pool, lambda: self.images.entries)
+        self.reconstruct = ReconstructWorkspace(self.pool, self.images.of_sample)
         self.exports = ReconstructExports(self.reconstruct, self.saver)
         self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)

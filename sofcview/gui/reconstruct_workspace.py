@@ -11,7 +11,7 @@ from sofcview.gui import style
 from sofcview.gui.facts_bar import FactsBar
 from sofcview.gui.image_pane import ImagePane
 from sofcview.gui.jobs import JobPool, describe_failure
-from sofcview.gui.library import Entry
+from sofcview.gui.library import Entry, Sample
 from sofcview.gui.reconstruct_model import Findings, ReconstructModel
 from sofcview.gui.results_pane import ResultsPane
 from sofcview.gui.volume_pane import VolumePane
@@ -24,9 +24,9 @@ ASK_BRIGHTER = (
 
 
 class ReconstructWorkspace(QWidget):
-    def __init__(self, pool: JobPool, all_entries: Callable[[], list[Entry]]) -> None:
+    def __init__(self, pool: JobPool, of_sample: Callable[[Sample], list[Entry]]) -> None:
         super().__init__()
-        self._all_entries = all_entries
+        self._of_sample = of_sample
         self.model = ReconstructModel(pool)
         self._drawn = Findings()
         self._drawn_entry: Entry | None = None
@@ -34,6 +34,7 @@ class ReconstructWorkspace(QWidget):
         self.facts = FactsBar()
         self.report_button, self.volume_button = QToolButton(), QToolButton()
         self.banner = style.label(wrap=True)
+        self.banner.setMargin(6)
         self.banner.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.retry_button = QPushButton()
         self.image_pane, self.volume_pane, self.results = ImagePane(), VolumePane(), ResultsPane()
@@ -68,7 +69,7 @@ class ReconstructWorkspace(QWidget):
         return self.model.entry
 
     def _siblings(self) -> list[Entry]:
-        return [entry for entry in self._all_entries() if entry.sample is self._entry.sample]
+        return self._of_sample(self._entry.sample)
 
     def _set_pixel_size(self, pixel_nm: float | None) -> None:
         self._entry.typed_pixel_nm = pixel_nm
@@ -154,7 +155,8 @@ class ReconstructWorkspace(QWidget):
         notices = list(found.prediction.warnings) if found.prediction else []
         if found.reconstruction is not None:
             notices = found.reconstruction.notices(self.model.legend)
-        lines = [notice.message for notice in notices]
+        # The image's title already says that it is simulated.
+        lines = [notice.message for notice in notices if notice.name != "simulated_image"]
         if isinstance(found.failure, Cancelled):
             self._show_banner("Cancelled.", "prompt", "Carry on")
         elif isinstance(found.failure, UnsuitableImageError):

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 import pyvista
+from vtkmodules.vtkRenderingCore import vtkDataSetMapper
 
 from sofcview.core.phases import TPB_COLOUR, Phase
 from sofcview.gui.view_request import CANVAS_COLOUR, Appearance, ViewRequest
@@ -90,14 +91,17 @@ class Scene:
             self._show_slices(appearance)
         elif any(appearance.shown):
             for phase, surface in zip(Phase, self._surfaces(*cut, detail), strict=True):
-                if appearance.shown[phase]:
-                    look = self._show(phase, surface, appearance.colours[phase])
+                if appearance.shown[phase] and surface.n_points:
+                    rgb = pyvista.Color(appearance.colours[phase]).int_rgb
+                    shaded = np.outer(_daylight(surface), rgb).astype(np.uint8)
+                    surface.point_data.set_scalars(shaded, "colour")
+                    look = self._show(phase, surface, None)
                     look.opacity, look.interpolation, look.culling = (
                         appearance.opacity,
                         "gouraud",
                         "back",
                     )
-                    look.ambient, look.diffuse = 0.22, 0.8
+                    look.ambient, look.diffuse = 0.38, 0.75
         if appearance.tpb:
             look = self._show("tpb", self._lines(*cut), TPB_COLOUR)
             look.line_width, look.lighting = 2, False
@@ -109,11 +113,12 @@ class Scene:
     def _show(self, key: object, mesh: pyvista.DataSet, colour: str | None) -> pyvista.Property:
         """Actors are reused, since each new one compiles its shaders."""
         if key not in self._actors:
-            self._actors[key] = pyvista.Actor(mapper=pyvista.DataSetMapper())
+            self._actors[key] = pyvista.Actor(mapper=vtkDataSetMapper())
             self._plotter.renderer.AddActor(self._actors[key])
         actor = self._actors[key]
         actor.mapper.SetInputData(mesh)
         actor.mapper.SetScalarVisibility(colour is None)
+        actor.mapper.SetColorModeToDirectScalars()
         actor.SetVisibility(mesh.n_points > 0)
         actor.prop.color = colour or "white"
         return actor.prop
@@ -153,5 +158,12 @@ class Scene:
             plane = pyvista.ImageData(dimensions=corners[::-1], origin=origin[::-1])
             plane.cell_data["colour"] = colours[self._labels.take(index, axis).ravel()]
             look = self._show(("slice", axis), plane, None)
-            self._actors["slice", axis].mapper.SetColorModeToDirectScalars()
             look.ambient, look.diffuse = 0.55, 0.5
+
+
+def _daylight(surface: pyvista.PolyData) -> np.ndarray:
+    """Darker away from the box's faces, so that pores read as holes."""
+    points = np.asarray(surface.points)
+    low, high = np.reshape(surface.bounds, (3, 2)).T
+    depth = np.minimum(points - low, high - points).min(axis=1) / max(high - low)
+    return 0.4 + 0.25 * np.exp(-depth / 0.002) + 0.35 * np.exp(-depth / 0.06)

@@ -12,10 +12,12 @@ _STYLE_SHEET = """
 QLabel[role="title"] { font-weight: bold; }
 QLabel[role="hint"] { color: #5c6470; }
 QLabel[role="placeholder"] { color: #5c6470; background: #f6f7f9; padding: 24px; }
-QLabel[role="prompt"] { background: #e1eefb; padding: 6px; border-radius: 3px; }
-QLabel[role="warning"] { background: #fff3d0; padding: 6px; border-radius: 3px; }
-QLabel[role="error"] { background: #fde0de; padding: 6px; border-radius: 3px; }
+QLabel[role="prompt"] { background: #e1eefb; border-radius: 3px; }
+QLabel[role="warning"] { background: #fff3d0; border-radius: 3px; }
+QLabel[role="error"] { background: #fde0de; border-radius: 3px; }
 QLineEdit[needed="true"] { border: 2px solid #2f7fd0; border-radius: 3px; }
+QTableWidget::item { padding: 0 6px; }
+QHeaderView::section { padding-left: 8px; font-weight: bold; }
 QPushButton:checked { background: #2f6fb3; color: white; }
 """
 

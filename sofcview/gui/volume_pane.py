@@ -40,6 +40,7 @@ class VolumePane(QWidget):
         self.title = style.label(role="title")
         self.title.setMinimumWidth(40)
         self.no_3d_reason = style.label(role="warning", wrap=True)
+        self.no_3d_reason.setMargin(6)
         self.no_3d_reason.hide()
         self.view.renderer.failed.connect(self._give_up_3d, Qt.ConnectionType.QueuedConnection)
 

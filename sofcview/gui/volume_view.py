@@ -38,6 +38,7 @@ class VolumeView(QWidget):
         self.camera = Camera()
         self.frame: QImage | None = None
         self.frame_request: ViewRequest | None = None
+        self._last_request: ViewRequest | None = None
         self._frame_span_um = 1.0
         self._volume: Volume | None = None
         self._appearance = Appearance()
@@ -52,6 +53,11 @@ class VolumeView(QWidget):
             self.frame = self.frame_request = None
             self.update()
         self._request_moving()
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the picture on show is the detailed one for the present settings."""
+        return self.frame_request is self._last_request and not self._settle.isActive()
 
     def turn(self, camera: Camera) -> None:
         self.camera = camera
@@ -81,6 +87,7 @@ class VolumeView(QWidget):
             request = ViewRequest(
                 self._appearance, self.camera, (size.width(), size.height()), moving
             )
+            self._last_request = request
             self.renderer.request(self._volume.labels, request)
 
     def _show_frame(self, labels: np.ndarray, request: ViewRequest, picture: np.ndarray) -> None:

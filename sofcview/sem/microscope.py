@@ -44,3 +44,7 @@ class Microscope:
             raise InputError(
                 "The detector's threshold must be between 50 eV and the beam's energy."
             )
+
+    @property
+    def spot_sigma_nm(self) -> float:
+        return self.spot_fwhm_nm / 2.3548

@@ -15,9 +15,12 @@ from sofcview.core.threads import blocks, parallel_map
 from sofcview.sem import cross_sections
 from sofcview.sem.materials import Material
 from sofcview.sem.random_stream import stream, uniform
+from sofcview.sem.voxel_walk import Vector, inlined
 
 CHORDS = 48
-HEADING_BINS = 96
+_HEADING_BINS = 96
+EXAMPLES_PER_HEADING = 32
+STRATA = 128
 LOWEST_ENERGY_EV = 50.0
 _SIMULATED = 1 << 16
 _KEPT = 1 << 13
@@ -40,14 +43,8 @@ class Trajectories(NamedTuple):
 
     # (trajectory, level, zyx)
     points: np.ndarray
-    # (trajectory): the chord that first rises above z = 0, or CHORDS if none does.
-    exit_chord: np.ndarray
-    # (trajectory): the largest coordinate reached before that chord ends.
-    reach: np.ndarray
-    # (chord, rank): the trajectories, ordered by that chord's heading bin.
+    # (chord, heading bin, example): trajectories whose chord has that heading.
     by_heading: np.ndarray
-    # (chord, bin): where each bin begins in `by_heading`.
-    heading_start: np.ndarray
     # (chord): the mean path length, and the secondaries per perpendicular surface crossing.
     path_nm: np.ndarray
     secondary_yield: np.ndarray
@@ -58,11 +55,12 @@ def energy_levels_ev(beam_ev: float) -> np.ndarray:
     return ranges ** (1 / _RANGE_POWER)
 
 
-@njit(cache=True)
-def heading_bin(dz: float, dy: float, dx: float) -> int:
+@inlined
+def heading_bin(step: Vector, per_length: float) -> int:
     """24 bands of polar cosine by 4 sectors of one quadrant; mirroring gives the other three."""
-    band = min(int(12 * (1 + dz / math.sqrt(dz * dz + dy * dy + dx * dx + 1e-30))), 23)
-    return 4 * band + min(int(4 * abs(dy) / (abs(dy) + abs(dx) + 1e-30)), 3)
+    dy, dx = abs(step[1]), abs(step[2])
+    band = min(int(12 * (1 + step[0] * per_length)), 23)
+    return 4 * band + (2.4 * dy > dx) + (dy > dx) + (dy > 2.4 * dx)
 
 
 @lru_cache(maxsize=32)
@@ -74,19 +72,14 @@ def trajectories(material: Material, beam_ev: float) -> Trajectories:
     exit_chord, reach = _exits(points)
     thinning = _SIMULATED // _KEPT
     kept = np.lexsort((reach, exit_chord))[thinning // 2 :: thinning]
-    kept = np.random.default_rng(0).permutation(kept)
-    points = points[kept]
+    points = _stratified(points[kept], exit_chord[kept])
 
-    by_heading, heading_start = _index_by_heading(points)
     middle_ev = (levels_ev[1:] + levels_ev[:-1]) / 2
     stopping = cross_sections.stopping_power_ev_per_nm(material, middle_ev)
     can_eject = 1 - np.minimum(2 * LOWEST_ENERGY_EV / middle_ev, 1)
     return Trajectories(
         points,
-        exit_chord[kept],
-        reach[kept],
-        by_heading,
-        heading_start,
+        _index_by_heading(points),
         -np.diff(levels_ev) / stopping,
         _SECONDARY_YIELD * can_eject * stopping**_SECONDARY_POWER,
     )
@@ -171,6 +164,7 @@ def deflect(
 
 @njit(cache=True, nogil=True)
 def _exits(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The chord in which each first rises above z = 0, and how far it had strayed by then."""
     exit_chord = np.full(len(points), CHORDS, np.uint8)
     reach = np.zeros(len(points), np.float32)
     for row in range(len(points)):
@@ -187,23 +181,43 @@ def _exits(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return exit_chord, reach
 
 
-def _index_by_heading(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _stratified(points: np.ndarray, exit_chord: np.ndarray) -> np.ndarray:
+    """Reordered so that trajectories `STRATA` apart are alike in how they leave or where they end."""
+    rows, last = np.arange(len(points)), np.minimum(exit_chord, CHORDS - 1)
+    heading = points[rows, last + 1] - points[rows, last]
+    heading /= np.linalg.norm(heading, axis=1, keepdims=True) + 1e-12
+    middle = points[:, CHORDS // 3 :].mean(axis=1)
+    leaves = (exit_chord < CHORDS)[:, None]
+    traits = np.where(leaves, heading, middle / middle.std())
+    traits = np.column_stack([100 * leaves, traits, 0.6 * leaves * points[rows, last, 1:] / middle.std()])
+    groups = [rows]
+    while len(groups) < STRATA:
+        # Halve each group across the trait in which it varies most.
+        by_trait = (g[np.argsort(traits[g, traits[g].std(axis=0).argmax()])] for g in groups)
+        groups = [half for group in by_trait for half in np.split(group, 2)]
+    return points[np.random.default_rng(0).permuted(groups, axis=1).T.ravel()]
+
+
+def _index_by_heading(points: np.ndarray) -> np.ndarray:
     chords = np.diff(points, axis=1).astype(np.float64)
-    shares = (np.arange(len(points)) + 0.5) / len(points)
-    by_heading, heading_start = [], []
-    for bins, lengths in zip(_heading_bins(chords), np.linalg.norm(chords, axis=2).T, strict=True):
+    all_lengths = np.linalg.norm(chords, axis=2) + 1e-12
+    shares = (np.arange(EXAMPLES_PER_HEADING) + 0.5) / EXAMPLES_PER_HEADING
+    by_heading = []
+    for bins, lengths in zip(_heading_bins(chords, all_lengths), all_lengths.T, strict=True):
         order = np.argsort(bins, kind="stable")
-        # A chord meets a boundary in proportion to its length, so it is listed that often.
-        cumulative = np.cumsum(lengths[order])
-        by_heading.append(order[np.searchsorted(cumulative, shares * cumulative[-1])])
-        heading_start.append(np.searchsorted(bins[by_heading[-1]], np.arange(HEADING_BINS + 1)))
-    return np.array(by_heading, np.uint16), np.array(heading_start)
+        # A chord meets a boundary in proportion to its length, so it is picked that often. A
+        # heading that no trajectory has gets the next one's.
+        totals = np.bincount(bins, lengths, _HEADING_BINS)[:, None]
+        picks = np.cumsum(totals, axis=0) - totals * shares
+        by_heading.append(order.take(np.searchsorted(np.cumsum(lengths[order]), picks), mode="clip"))
+    return np.array(by_heading, np.uint16)
 
 
 @njit(cache=True, nogil=True)
-def _heading_bins(chords: np.ndarray) -> np.ndarray:
+def _heading_bins(chords: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     bins = np.empty((CHORDS, len(chords)), np.uint8)
     for row in range(len(chords)):
         for k in range(CHORDS):
-            bins[k, row] = heading_bin(chords[row, k, 0], chords[row, k, 1], chords[row, k, 2])
+            step = (chords[row, k, 0], chords[row, k, 1], chords[row, k, 2])
+            bins[k, row] = heading_bin(step, 1 / lengths[row, k])
     return bins

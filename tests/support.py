@@ -1,0 +1,31 @@
+"""Inputs that several test files share."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from sofcview import Parameters, generate
+
+ROOT = Path(__file__).resolve().parents[1]
+NEBULA_REFERENCE = ROOT / "tests" / "data" / "nebula_reference"
+ANODE = Parameters.from_fractions(0.3, 0.28, 2.4, 2.0, 2.6, 2.0)
+
+
+def outside_data(name):
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(f"{name} is public data that is not ours to ship")
+    return path
+
+
+def section(side=256, seed=0, parameters=ANODE):
+    return generate(parameters, (1, side, side), 50.0, seed).labels[0]
+
+
+def picture_of(labels, greys=(30, 140, 200), seed=0):
+    """Like a resin-filled section. It does not come from the simulator that trained the model."""
+    sharp = np.array(greys, float)[labels]
+    noise = np.random.default_rng(seed).normal(0, 6, labels.shape)
+    return np.clip(ndimage.gaussian_filter(sharp, 0.7) + noise, 0, 255).astype(np.uint8)
