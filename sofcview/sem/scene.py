@@ -48,7 +48,7 @@ def _scaled_library(
     """The fields of a scene that do not depend on the volume's labels."""
     stored = [trajectories(material, beam_ev) for material in materials]
     library = Trajectories(*map(np.stack, zip(*stored, strict=True)))
-    library = library._replace(points=library.points * np.float32(1 / voxel_nm))
+    library = library._replace(unit=library.unit / voxel_nm)
     levels_ev = energy_levels_ev(beam_ev)
     spot = np.random.default_rng(0).normal(0.5, spot_sigma_nm / voxel_nm, (len(stored[0].points), 2))
     spot_pixels, spot_within = np.divmod(spot, 1)
@@ -58,7 +58,7 @@ def _scaled_library(
         (levels_ev[1:] + levels_ev[:-1]) / 2,
         spot_pixels.astype(np.int32),
         spot_within,
-        first_visits(library.points, spot_within),
+        first_visits(library.points * library.unit[:, None, None, None], spot_within),
     )
 
 

@@ -19,7 +19,9 @@ from sofcview.sem.voxel_walk import Vector, inlined
 
 CHORDS = 48
 _HEADING_BINS = 96
-EXAMPLES_PER_HEADING = 32
+EXAMPLES_PER_HEADING = 8
+# An electron that changes material continues on one of this many, which stay in the CPU's cache.
+_CONTINUATIONS = 1024
 STRATA = 128
 LOWEST_ENERGY_EV = 50.0
 _SIMULATED = 1 << 16
@@ -41,8 +43,9 @@ _SECONDARY_POWER = 0.85
 class Trajectories(NamedTuple):
     """Each starts at the origin heading down +z. Lengths are in nm."""
 
-    # (trajectory, level, zyx)
+    # (trajectory, level, zyx), in multiples of `unit`. Sixteen bits halve the cache misses.
     points: np.ndarray
+    unit: np.ndarray
     # (chord, heading bin, example): trajectories whose chord has that heading.
     by_heading: np.ndarray
     # (chord): the mean path length, and the secondaries per perpendicular surface crossing.
@@ -74,12 +77,14 @@ def trajectories(material: Material, beam_ev: float) -> Trajectories:
     kept = np.lexsort((reach, exit_chord))[thinning // 2 :: thinning]
     points = _stratified(points[kept], exit_chord[kept])
 
+    unit_nm = np.abs(points).max() / np.float64(32_000)
     middle_ev = (levels_ev[1:] + levels_ev[:-1]) / 2
     stopping = cross_sections.stopping_power_ev_per_nm(material, middle_ev)
     can_eject = 1 - np.minimum(2 * LOWEST_ENERGY_EV / middle_ev, 1)
     return Trajectories(
-        points,
-        _index_by_heading(points),
+        np.round(points / unit_nm).astype(np.int16),
+        unit_nm,
+        _index_by_heading(points[:_CONTINUATIONS]),
         -np.diff(levels_ev) / stopping,
         _SECONDARY_YIELD * can_eject * stopping**_SECONDARY_POWER,
     )

@@ -131,14 +131,15 @@ def _follow(
 ) -> int:
     """The tally of one electron from the given chord on. Its points count from `origin`."""
     grid, library, points = scene.grid, scene.library, scene.library.points
-    sign_y, sign_x = float(flip_y), float(flip_x)
+    unit = library.unit[first_medium]
+    scale = (unit, flip_y * unit, flip_x * unit)
     medium, chord, tally = np.uint64(first_medium), np.uint64(first_chord), 0
     one = np.uint64(1)
     while True:
         # Run along the chords that stay in this material.
-        at = _placed(points, medium, trajectory, chord, origin, sign_y, sign_x)
+        at = _placed(points, medium, trajectory, chord, origin, scale)
         while True:
-            end = _placed(points, medium, trajectory, chord + one, origin, sign_y, sign_x)
+            end = _placed(points, medium, trajectory, chord + one, origin, scale)
             step = (end[0] - at[0], end[1] - at[1], end[2] - at[2])
             if abs(step[0]) + abs(step[1]) + abs(step[2]) > _SHORT_CHORD:
                 break
@@ -189,9 +190,10 @@ def _follow(
         # Mirror and move the trajectory so that it carries on from here, with this heading.
         own_y = points[medium, trajectory, chord + one, 1] - points[medium, trajectory, chord, 1]
         own_x = points[medium, trajectory, chord + one, 2] - points[medium, trajectory, chord, 2]
-        sign_y, sign_x = math.copysign(1.0, own_y * step[1]), math.copysign(1.0, own_x * step[2])
+        unit = library.unit[medium]
+        scale = (unit, math.copysign(unit, own_y * step[1]), math.copysign(unit, own_x * step[2]))
         chord += one
-        end = _placed(points, medium, trajectory, chord, (0.0, 0.0, 0.0), sign_y, sign_x)
+        end = _placed(points, medium, trajectory, chord, (0.0, 0.0, 0.0), scale)
         origin = (at[0] - end[0], at[1] - end[1], at[2] - end[2])
 
 
@@ -202,13 +204,12 @@ def _placed(
     trajectory: np.uint64,
     level: np.uint64,
     origin: Vector,
-    sign_y: float,
-    sign_x: float,
+    scale: Vector,
 ) -> Vector:
     return (
-        origin[0] + points[medium, trajectory, level, 0],
-        origin[1] + sign_y * points[medium, trajectory, level, 1],
-        origin[2] + sign_x * points[medium, trajectory, level, 2],
+        origin[0] + scale[0] * points[medium, trajectory, level, 0],
+        origin[1] + scale[1] * points[medium, trajectory, level, 1],
+        origin[2] + scale[2] * points[medium, trajectory, level, 2],
     )
 
 

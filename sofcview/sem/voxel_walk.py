@@ -76,11 +76,11 @@ def walk(grid: Grid, ray: Ray, limit: float, medium: int) -> tuple[Ray, float, i
         if t >= limit:
             t = limit
             break
-        # Which face comes next is unpredictable, so these are selections rather than branches.
+        # Which face comes next is unpredictable, so arithmetic beats branches.
         on_z, on_y = tz == t, (ty == t) & (tz != t)
-        stride = stride_z if on_z else (stride_y if on_y else stride_x)
-        tz, ty = tz + (per_z if on_z else 0.0), ty + (per_y if on_y else 0.0)
-        tx += 0.0 if on_z | on_y else per_x
+        on_x = (tz != t) & (ty != t)
+        stride = stride_z * on_z + stride_y * on_y + stride_x * on_x
+        tz, ty, tx = tz + per_z * on_z, ty + per_y * on_y, tx + per_x * on_x
         voxel += stride
         found = np.int64(grid.media[np.uint64(voxel)])
         if found != medium:
