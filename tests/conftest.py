@@ -1,10 +1,15 @@
 import json
+import os
+import shutil
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 from PIL import Image
-from support import picture_of, section
+from support import ROOT, outside_data, picture_of, section
 
+from sofcview import configure
 from sofcview.cli.main import main
 
 settings.register_profile(
@@ -16,6 +21,45 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test reads or changes the user's own settings."""
+    monkeypatch.setenv("SOFCVIEW_HOME", str(folder := tmp_path_factory.mktemp("home")))
+    return folder
+
+
+@pytest.fixture
+def real_nebula():
+    if shutil.which("nebula_cpu_mt") is None:
+        pytest.skip("nebula_cpu_mt is not on PATH")
+    files = {"Ni": "nickel.mat", "CGO": "cgo.mat"}
+    configure(
+        Path(shutil.which("nebula_cpu_mt")),
+        material_files={
+            name: outside_data(f"nebula/materials/{file}") for name, file in files.items()
+        },
+    )
+
+
+@pytest.fixture
+def stand_in(tmp_path, monkeypatch):
+    """Puts on PATH a program that speaks like Nebula and fails in the named way."""
+    if os.name == "nt":
+        pytest.skip("the stand-in is a script")
+    (folder := tmp_path / "bin").mkdir()
+    monkeypatch.setenv("PATH", str(folder))
+    (material := folder / "any.mat").write_bytes(b"\x89HDF\r\n\x1a\n")
+    configure(material_files={"Ni": material, "CGO": material})
+
+    def install(behaviour, name="nebula_cpu_mt"):
+        script = (ROOT / "tests" / "nebula_stand_in.py").read_text()
+        (folder / name).write_text(f"#!{sys.executable}\n{script}\nmain({behaviour!r})\n")
+        (folder / name).chmod(0o755)
+        return folder
+
+    return install
 
 
 @pytest.fixture

@@ -123,7 +123,7 @@ def test_detector_angles_take_nebulas_share(degrees):
     reference = np.load(NEBULA_REFERENCE / "flat_ni_5kev.npz")
     below = np.cumsum([0, *reference["cos_hist"]]) / reference["electrons_per_pixel"]
     nearest, widest = np.interp(np.cos(np.radians(degrees)), reference["cos_edges"], below)
-    ours = flat_yields(Specimen(), Microscope(detector_degrees=degrees))[0]
+    ours = flat_yields(Specimen(), Microscope(detector_degrees=degrees))[Phase.NICKEL]
     assert ours == pytest.approx(nearest - widest, rel=0.06)
 
 
@@ -131,7 +131,7 @@ def test_detector_angles_take_nebulas_share(degrees):
 def test_energy_threshold_takes_nebulas_share(threshold_ev):
     reference = np.load(NEBULA_REFERENCE / "flat_cgo_5kev.npz")
     above = reference["energy_hist"][threshold_ev // 100 :].sum() / reference["electrons_per_pixel"]
-    ours = flat_yields(Specimen(), Microscope(threshold_ev=threshold_ev))[1]
+    ours = flat_yields(Specimen(), Microscope(threshold_ev=threshold_ev))[Phase.CERAMIC]
     assert ours == pytest.approx(above, rel=0.08)
 
 

@@ -77,6 +77,22 @@ def _shape(text: str) -> list[int]:
     return sides
 
 
+@_option_type
+def _patch(text: str) -> tuple[int, ...]:
+    if len(_items(text)) != 4:
+        raise InputError(f"'{text}' is not left,top,width,height in pixels.")
+    return tuple(map(_whole_number, _items(text)))
+
+
+@_option_type
+def _named_file(text: str) -> tuple[str, Path]:
+    name, _, path = text.partition("=")
+    if not path:
+        raise InputError(f"'{text}' is not like Ni=nickel.mat.")
+    return name.strip(), Path(path).expanduser()
+
+
+_real = _option_type(_number)
 _pixel_size = _option_type(parse_size_nm)
 _voxel_size = _option_type(lambda text: parse_size_nm(text, "voxel size"))
 
@@ -100,10 +116,46 @@ def _add_labels(command: argparse.ArgumentParser, meaning: str) -> None:
 
 def _add_volume_input(command: argparse.ArgumentParser) -> None:
     command.add_argument("volume", type=Path, metavar="VOLUME", help="a TIFF stack or NPY file")
+    _add_volume_facts(command)
+
+
+def _add_volume_facts(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--voxel-nm", type=_voxel_size, metavar="X", help="needed unless the file holds it"
     )
     _add_labels(command, "needed unless the values are 0, 127 and 255")
+
+
+def _add_conditions(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--kv", type=_real, default=5.0, help="1 to 30 (5)")
+    add("--spot-nm", type=_real, default=0.0, metavar="X", help="full width at half maximum (0)")
+    add(
+        "--detector-degrees",
+        type=_numbers(2),
+        default=(0, 90),
+        metavar="A,B",
+        help="from the beam (0,90)",
+    )
+    add("--threshold-ev", type=_real, default=50.0, metavar="E", help="of the detector (50)")
+    add("--nickel", default="Ni", metavar="MATERIAL", help="Ni, NiO, or FORMULA:DENSITY (Ni)")
+    add("--ceramic", default="CGO", metavar="MATERIAL", help="CGO, YSZ, or FORMULA:DENSITY (CGO)")
+    add(
+        "--pores", default="open", metavar="MATERIAL", help="open, resin, or FORMULA:DENSITY (open)"
+    )
+
+
+def _add_nebula_choices(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--nebula", type=Path, metavar="PROGRAM", help="nebula_gpu or nebula_cpu_mt")
+    add(
+        "--mat",
+        type=_named_file,
+        action="append",
+        default=[],
+        metavar="NAME=FILE",
+        help="Nebula's file for a material; give it for each",
+    )
 
 
 def _add_output(command: argparse.ArgumentParser, metavar: str) -> None:
@@ -158,11 +210,36 @@ def command_parser() -> tuple[Parser, list[str]]:
     _add_volume_input(command)
     _add_output(command, "FILE")
     add = command.add_argument
-    add("--kv", type=_option_type(_number), default=5.0, help="1 to 30 (5)")
     add("--electrons", type=_whole_number, default=1400, metavar="N", help="per pixel (1400)")
-    add("--engine", choices=("cpu",), default="cpu")
-    add("--ceramic", choices=("cgo", "ysz"), type=str.lower, default="cgo", help="(cgo)")
-    add("--pores", choices=("open", "resin"), type=str.lower, default="open", help="(open)")
+    engines = ("auto", "cpu", "cuda", "nebula")
+    add("--engine", choices=engines, default="auto", help="auto is cuda where it works, else cpu")
+    _add_conditions(command)
+    _add_nebula_choices(command)
+
+    command = add_command(
+        "dose", "the electrons per pixel that give an image's noise", writes=False
+    )
+    add = command.add_argument
+    add("image", type=Path, metavar="IMAGE")
+    where = command.add_mutually_exclusive_group(required=True)
+    where.add_argument("--patch", type=_patch, metavar="X,Y,W,H", help="pixels inside one grain")
+    where.add_argument("--volume", type=Path, help="the segmented volume whose top face it shows")
+    add("--phase", choices=("ceramic", "nickel"), default="ceramic", help="of the patch (ceramic)")
+    add("--black-level", type=_real, metavar="GREY", help="read from the pores unless given")
+    _add_volume_facts(command)
+    _add_conditions(command)
+
+    add_command("doctor", "what was found of the GPU, Nebula and cstool", writes=False)
+
+    command = add_command("configure", "remember where Nebula and its files are", writes=False)
+    _add_nebula_choices(command)
+    command.add_argument("--cstool", type=Path, metavar="PROGRAM")
+    command.add_argument("--reset", action="store_true", help="first forget all earlier choices")
+
+    add = add_command("material", "a material file for Nebula, by way of cstool").add_argument
+    add("name", metavar="NAME", help="Ni, CGO or YSZ")
+    add("--optical", type=Path, required=True, metavar="FILE", help="its table of Im(-1/eps)")
+    add("-o", "--output", type=Path, required=True, metavar="DIR")
     return parser, list(commands.choices)
 
 

@@ -10,7 +10,14 @@ from sofcview.cli.output import Outcome, progress_bar
 from sofcview.core.errors import InputError
 
 # Each command loads only what it needs.
-_MODULES = {"predict": "images", "reconstruct": "images"}
+_MODULES = {
+    "predict": "images",
+    "reconstruct": "images",
+    "dose": "simulate",
+    "doctor": "setup",
+    "configure": "setup",
+    "material": "setup",
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

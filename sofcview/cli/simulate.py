@@ -1,14 +1,17 @@
-"""`sofcview simulate`."""
+"""`sofcview simulate` and `sofcview dose`."""
 
 from argparse import Namespace
+from dataclasses import asdict
 
 from sofcview.cli.output import Outcome
 from sofcview.core.progress import Progress
+from sofcview.core.settings import Settings
 from sofcview.files.access import require_not_source, require_writable
-from sofcview.files.images import check_image_suffix, write_image
+from sofcview.files.images import check_image_suffix, read_image, write_image
 from sofcview.files.volumes import read_volume
-from sofcview.sem.materials import CERAMICS, RESIN
 from sofcview.sem.microscope import Microscope, Specimen
+from sofcview.workflows.dose import match_dose
+from sofcview.workflows.setup import with_choices
 from sofcview.workflows.simulate import simulate
 
 
@@ -16,12 +19,21 @@ def run_simulate(options: Namespace, progress: Progress) -> Outcome:
     check_image_suffix(options.output)
     require_not_source(options.output, [options.volume])
     require_writable(options.output, options.overwrite)
-    microscope = Microscope(options.kv, options.electrons)
-    specimen = Specimen(
-        ceramic=CERAMICS[options.ceramic], pore_filling=RESIN if options.pores == "resin" else None
+    microscope, specimen = _conditions(options, options.electrons)
+    settings = None
+    if options.engine == "nebula":
+        settings = with_choices(Settings.load(), options.nebula, dict(options.mat))
+    notices: list[str] = []
+    image = simulate(
+        read_volume(options.volume, options.voxel_nm, options.labels),
+        microscope,
+        specimen,
+        engine=options.engine,
+        seed=options.seed,
+        settings=settings,
+        progress=progress,
+        on_notice=notices.append,
     )
-    volume = read_volume(options.volume, options.voxel_nm, options.labels)
-    image = simulate(volume, microscope, specimen, seed=options.seed, progress=progress)
     write_image(image, options.output, options.overwrite)
     mean_yield = float(image.pixels.mean()) / microscope.electrons
     document = {
@@ -30,5 +42,29 @@ def run_simulate(options: Namespace, progress: Progress) -> Outcome:
         "pixel_nm": image.pixel_nm,
         "brighter": image.brighter and image.brighter.key,
         "mean_yield": mean_yield,
+        "origin": image.origin,
+        "notices": notices,
     }
-    return Outcome(document, f"Wrote {options.output}: simulated, mean yield {mean_yield:.3f}.")
+    text = f"{image.origin}.\nWrote {options.output}; the mean yield is {mean_yield:.3f}."
+    return Outcome(document, text, notices)
+
+
+def run_dose(options: Namespace, progress: Progress) -> Outcome:
+    microscope, specimen = _conditions(options, Microscope().electrons)
+    dose = match_dose(
+        read_image(options.image),
+        patch=options.patch,
+        phase=options.phase,
+        volume=options.volume and read_volume(options.volume, options.voxel_nm, options.labels),
+        microscope=microscope,
+        specimen=specimen,
+        black_level=options.black_level,
+        progress=progress,
+    )
+    return Outcome({"file": str(options.image), **asdict(dose)}, str(dose))
+
+
+def _conditions(options: Namespace, electrons: int) -> tuple[Microscope, Specimen]:
+    detector = tuple(options.detector_degrees)
+    microscope = Microscope(options.kv, electrons, options.spot_nm, detector, options.threshold_ev)
+    return microscope, Specimen.named(options.nickel, options.ceramic, options.pores)

@@ -22,6 +22,8 @@ class Micrograph:
     brighter: Phase | None = None
     simulated: bool = False
     data_bar_rows: int = 0
+    # How a simulated image was made.
+    origin: str = ""
 
     def __post_init__(self) -> None:
         if self.pixels.ndim != 2 or self.pixels.size == 0:

@@ -53,6 +53,7 @@ def read_image(path: StrPath, pixel_nm: float | None = None) -> Micrograph:
             brighter=solid_named(facts["brighter"]) if "brighter" in facts else None,
             simulated=bool(facts.get("simulated")),
             data_bar_rows=bar_rows,
+            origin=str(facts.get("origin", "")),
         ).with_pixel_size(pixel_nm)
 
 
@@ -70,6 +71,7 @@ def write_image(micrograph: Micrograph, path: StrPath, overwrite: bool = False) 
     facts = {
         "brighter": micrograph.brighter and micrograph.brighter.key,
         "simulated": micrograph.simulated,
+        "origin": micrograph.origin.encode("ascii", "replace").decode() or None,
     }
     with writing(path, overwrite) as partial:
         stored = pixels.astype(np.uint16 if fits_16_bits else np.float32)

@@ -31,8 +31,14 @@ def to_phases(values: np.ndarray, labels: LabelValues | None) -> np.ndarray:
     return phases
 
 
+def value_shares(values: np.ndarray) -> dict[float, float]:
+    """From an even sample of a few million voxels."""
+    levels, counts = np.unique(values.ravel()[:: values.size // 4_000_000 | 1], return_counts=True)
+    return dict(zip(levels.tolist(), (counts / counts.sum()).tolist(), strict=True))
+
+
 def _mismatch(values: np.ndarray, expected: list[float], given: bool) -> str:
-    levels = np.unique(values.ravel()[:: max(1, values.size // 4_000_000) | 1])
+    levels = np.array(list(value_shares(values)))
     if len(levels) > 8:
         return f"it has {len(levels)} grey levels, so it is not segmented into three phases."
     levels = np.union1d(levels, values[~np.isin(values, expected)][:1])

@@ -8,11 +8,12 @@ import tifffile
 
 from sofcview.core.errors import InputError
 from sofcview.core.micrograph import Micrograph
+from sofcview.core.phases import Phase
 from sofcview.core.volume import Volume, check_volume_shape
 from sofcview.files import tiff as tiff_files
 from sofcview.files.access import StrPath, reading, writing
 from sofcview.files.images import read_picture
-from sofcview.files.labels import LabelValues, to_file_values, to_phases
+from sofcview.files.labels import LabelValues, to_file_values, to_phases, value_shares
 
 VOLUME_SUFFIXES = (".tif", ".tiff", ".vti", ".vtk")
 
@@ -30,6 +31,16 @@ def read_volume(
         if voxel_nm is None:
             raise InputError("the voxel size is not in the file; give it with --voxel-nm.")
         return Volume(phases, voxel_nm)
+
+
+def survey_volume(path: Path) -> tuple[dict[float, float], float | None]:
+    """The share of each value in a file, and its voxel size, from which to ask for the rest."""
+    with reading(path):
+        values, scale = read_stack(path)
+        shares = value_shares(values)
+        if len(shares) > len(Phase):
+            raise InputError(f"it has {len(shares)} grey levels, not one for each of three phases.")
+        return shares, scale.side_nm() if scale else None
 
 
 def read_stack(path: Path) -> tuple[np.ndarray, tiff_files.Scale | None]:

@@ -15,7 +15,8 @@ class _JobRow(QWidget):
         self.job: Job | None = None
         self._pool = pool
         self._text = style.label()
-        self._bar = QProgressBar(textVisible=False, maximumWidth=110, maximumHeight=12)
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedSize(110, 12)
         self.cancel_button = QToolButton()
         self.cancel_button.setText("Cancel")
         self.cancel_button.clicked.connect(self._cancel)

@@ -42,6 +42,8 @@ class Job:
 def describe_failure(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)
+    if isinstance(error, Cancelled):
+        return "Cancelled."
     if isinstance(error, MemoryError):
         return "There is not enough memory for this job."
     return f"Unexpected {type(error).__name__}: {error}"

@@ -4,22 +4,35 @@ import gc
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox, QSplitter, QStackedWidget
+from PySide6.QtWidgets import (
+    QFileDialog,
+    QMainWindow,
+    QMessageBox,
+    QSplitter,
+    QStackedWidget,
+    QTabWidget,
+)
 
+from sofcview.core.micrograph import Micrograph
 from sofcview.core.resources import ICON, SAMPLE_IMAGE
 from sofcview.core.version import __version__
 from sofcview.files.images import IMAGE_SUFFIXES
+from sofcview.gui import style
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.job_bar import JobBar
 from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.library import Entry
-from sofcview.gui.reconstruct_exports import ReconstructExports
-from sofcview.gui.reconstruct_workspace import ReconstructWorkspace
+from sofcview.gui.reconstruct.exports import ReconstructExports
+from sofcview.gui.reconstruct.workspace import ReconstructWorkspace
 from sofcview.gui.saving import Saver
 from sofcview.gui.welcome import Welcome
+
+if TYPE_CHECKING:
+    from sofcview.gui.simulate.workspace import SimulateWorkspace
 
 
 class MainWindow(QMainWindow):
@@ -39,9 +52,17 @@ class MainWindow(QMainWindow):
         self.pages.addWidget(self.welcome)
         self.pages.addWidget(self.reconstruct)
 
+        self.simulate: SimulateWorkspace | None = None
+        self._simulate_page = QStackedWidget()
+        self._simulate_page.addWidget(style.label("Preparing the simulator…", "placeholder"))
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.addTab(self.pages, "Reconstruct")
+        self.tabs.addTab(self._simulate_page, "Simulate")
+        self.tabs.currentChanged.connect(self._prepare_simulate)
+
         splitter = QSplitter()
         splitter.addWidget(self.images)
-        splitter.addWidget(self.pages)
+        splitter.addWidget(self.tabs)
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([190, 1200])
         self.setCentralWidget(splitter)
@@ -89,8 +110,26 @@ class MainWindow(QMainWindow):
         self.reconstruct.volume_pane.view.renderer.start()
         self.pool.submit("warm-up", "Getting ready", work)
 
+    def _prepare_simulate(self) -> None:
+        """It is built on first use, which keeps the launch quick."""
+        if self.simulate is None:
+            self.pool.submit("simulate", "Getting ready", _load_simulator, self._build_simulate)
+
+    def _build_simulate(self, _: None) -> None:
+        from sofcview.gui.simulate.workspace import SimulateWorkspace
+
+        self.simulate = SimulateWorkspace(self.pool, self.saver, self.reconstruct.model)
+        self.simulate.image_sent.connect(self._reconstruct_simulated)
+        self._simulate_page.setCurrentIndex(self._simulate_page.addWidget(self.simulate))
+
+    def _reconstruct_simulated(self, image: Micrograph) -> None:
+        # Runs differ in their materials, so each is a sample of its own.
+        self.images.add_image(image, f"Simulated {image.name.lower()}")
+        self.tabs.setCurrentWidget(self.pages)
+
     def _source_files(self) -> list[Path]:
-        return [entry.source for entry in self.images.entries if isinstance(entry.source, Path)]
+        files = [entry.source for entry in self.images.entries if isinstance(entry.source, Path)]
+        return [*files, self.simulate.file[0]] if self.simulate and self.simulate.file else files
 
     def _show_entry(self, entry: Entry | None) -> None:
         self.pages.setCurrentWidget(self.welcome if entry is None else self.reconstruct)
@@ -138,4 +177,13 @@ class MainWindow(QMainWindow):
 def _load_science() -> None:
     import_module("sofcview.workflows.reconstruct")
     # Full collections would otherwise walk all those modules, and stall the window for 100 ms.
+    gc.freeze()
+
+
+def _load_simulator(job: Job) -> None:
+    from sofcview.workflows.warm_up import compile_simulator
+
+    for module in ("workflows.dose", "workflows.setup", "gui.simulate.workspace"):
+        import_module(f"sofcview.{module}")
+    compile_simulator(job.progress)
     gc.freeze()

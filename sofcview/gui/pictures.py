@@ -63,8 +63,14 @@ class Canvas(pyqtgraph.GraphicsView):
         self.viewport().update()
 
     def show_labels(self, labels: np.ndarray, legend: Legend, pixel_nm: float) -> None:
-        resized = self.picture.image is None or self.picture.image.shape[:2] != labels.shape
-        self.picture.setImage(phase_colours(legend)[labels], levels=None, autoLevels=False)
+        self.show_picture(phase_colours(legend)[labels], None, pixel_nm)
+
+    def show_picture(
+        self, pixels: np.ndarray, levels: tuple[float, float] | None, pixel_nm: float | None
+    ) -> None:
+        """The zoom stays unless the picture's size changes."""
+        resized = self.picture.image is None or self.picture.image.shape != pixels.shape
+        self.picture.setImage(pixels, levels=levels, autoLevels=False)
         self.set_pixel_nm(pixel_nm)
         if resized:
             self.fit()

@@ -5,11 +5,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QLabel, QSlider, QWidget
 
-from sofcview.gui.view_request import CANVAS_COLOUR
+from sofcview.gui.view3d.view_request import CANVAS_COLOUR
 
 INK = "#22262e"
 _STYLE_SHEET = """
 QLabel[role="title"] { font-weight: bold; }
+QLabel[role="good"] { color: #00795a; font-weight: bold; }
 QLabel[role="hint"] { color: #5c6470; }
 QLabel[role="placeholder"] { color: #5c6470; background: #f6f7f9; padding: 24px; }
 QLabel[role="prompt"] { background: #e1eefb; border-radius: 3px; }
@@ -70,3 +71,18 @@ def row(*items: QWidget | str | None) -> QHBoxLayout:
         else:
             layout.addWidget(label(item) if isinstance(item, str) else item)
     return layout
+
+
+class Banner(QLabel):
+    """A message across a pane, which takes no room while there is none."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True, margin=6)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.hide()
+
+    def say(self, text: str, role: str) -> None:
+        """`role` is "prompt", "warning" or "error"."""
+        self.setText(text)
+        restyle(self, "role", role)
+        self.setVisible(bool(text))

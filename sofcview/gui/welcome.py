@@ -12,10 +12,10 @@ class Welcome(QWidget):
         heading = style.label("From one SEM image to a 3D anode")
         heading.setStyleSheet("font-size: 20pt;")
         hint = "Drop backscatter images of a polished section here: TIFF, PNG, JPEG or BMP."
-        self.open_button = QPushButton("Open images…", minimumHeight=32, minimumWidth=160)
-        self.sample_button = QPushButton(
-            "Try a simulated sample", minimumHeight=32, minimumWidth=190
-        )
+        self.open_button = QPushButton("Open images…")
+        self.sample_button = QPushButton("Try a simulated sample")
+        for button in (self.open_button, self.sample_button):
+            button.setMinimumSize(190, 32)
         layout = QVBoxLayout(self)
         layout.setSpacing(14)
         layout.addStretch(2)

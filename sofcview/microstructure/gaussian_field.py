@@ -5,11 +5,14 @@ Short components go through one padded FFT. Long ones would need more padding th
 are interpolated from coarse noise instead. The cost thus depends on the shape alone.
 """
 
+import math
 from functools import cache, lru_cache
+from importlib import import_module
 
 import numpy as np
 from scipy import fft, optimize, special
 
+from sofcview.core.gpu import gpu_problem
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.threads import blocks, parallel_map, serial_blas
 
@@ -18,6 +21,7 @@ Shape = tuple[int, int, int]
 # Components down to this rate reach under 50 voxels, which bounds the padding.
 _SLOWEST_FFT_RATE = 0.05**2
 _WRAPPED_COVARIANCE = 0.003
+_FEWEST_GPU_VOXELS = 200**3
 
 
 @serial_blas()
@@ -32,7 +36,8 @@ def gaussian_field(
     weights, rates = gaussian_mixture(p_per_voxel, exponent)
     short = rates >= _SLOWEST_FFT_RATE
     if short.any():
-        field = _padded_fft_field(shape, weights[short], rates[short], rng, progress)
+        on_gpu = math.prod(shape) >= _FEWEST_GPU_VOXELS and gpu_problem(_gpu_agrees) is None
+        field = _padded_fft_field(shape, weights[short], rates[short], rng, progress, on_gpu)
     else:
         field = np.zeros(shape, np.float32)
     if not short.all():
@@ -81,7 +86,12 @@ def _padded_fft_field(
     rates: np.ndarray,
     rng: np.random.Generator,
     progress: Progress,
+    on_gpu: bool,
 ) -> np.ndarray:
+    """The random bits always come from the CPU, so that a seed means the same on any computer."""
+    xp, transforms = (
+        (import_module("cupy"), import_module("cupyx.scipy.fft")) if on_gpu else (np, fft)
+    )
     covariance = np.exp(-np.outer(np.arange(64) ** 2, rates)) @ weights
     padding = int(np.argmax(covariance < _WRAPPED_COVARIANCE))
     periods = [
@@ -92,30 +102,40 @@ def _padded_fft_field(
     # The real transform counts each x frequency twice, except the two that are their own mirror.
     along_x = along_x[:, : periods[2] // 2 + 1].copy()
     along_x[:, 1 : (periods[2] + 1) // 2] /= 2
-    along_zy = weights * along_z.T[:, None, :] * along_y.T
-    half_done = np.empty((periods[0], shape[1], along_x.shape[1]), np.complex64)
-    field = np.empty(shape, np.float32)
+    along_zy, along_x = xp.asarray(weights * along_z.T[:, None, :] * along_y.T), xp.asarray(along_x)
+    half_done = xp.empty((periods[0], shape[1], along_x.shape[1]), np.complex64)
+    field = xp.empty(shape, np.float32)
     seed = int(rng.integers(1 << 62))
-    quantiles = _normal_quantiles()
+    quantiles = xp.asarray(_normal_quantiles())
 
     def draw_and_transform_y(planes: slice) -> None:
-        amplitude = np.sqrt((along_zy[planes] @ along_x).astype(np.float32))
+        amplitude = xp.sqrt((along_zy[planes] @ along_x).astype(np.float32))
         bits = np.random.SFC64([seed, planes.start]).random_raw(amplitude.size // 2 + 1)
-        noise = quantiles.take(bits.view(np.uint16)[: 2 * amplitude.size], mode="wrap")
+        noise = quantiles.take(xp.asarray(bits.view(np.uint16)[: 2 * amplitude.size]))
         spectrum = noise.view(np.complex64).reshape(amplitude.shape)
         spectrum *= amplitude
-        transformed = fft.ifft(spectrum, axis=1, norm="forward", overwrite_x=True)
+        transformed = transforms.ifft(spectrum, axis=1, norm="forward", overwrite_x=True)
         half_done[planes] = transformed[:, : shape[1]]
 
     def transform_z_and_x(rows: slice) -> None:
-        transformed = fft.ifft(half_done[:, rows], axis=0, norm="forward")[: shape[0]]
-        field[:, rows] = fft.irfft(transformed, periods[2], norm="forward")[..., : shape[2]]
+        transformed = transforms.ifft(half_done[:, rows], axis=0, norm="forward")[: shape[0]]
+        field[:, rows] = transforms.irfft(transformed, periods[2], norm="forward")[..., : shape[2]]
 
     planes = blocks(periods[0], periods[1] * periods[2])
     parallel_map(draw_and_transform_y, planes, progress.part(0, 0.5))
     rows = blocks(shape[1], periods[0] * periods[2])
     parallel_map(transform_z_and_x, rows, progress.part(0.5, 1))
-    return field
+    return field.get() if on_gpu else field
+
+
+def _gpu_agrees() -> bool:
+    on_cpu, on_gpu = (
+        _padded_fft_field(
+            (9, 20, 31), *gaussian_mixture(0.2, 1.9), np.random.default_rng(0), SILENT, choice
+        )
+        for choice in (False, True)
+    )
+    return np.allclose(on_cpu, on_gpu, atol=1e-3)
 
 
 def _smoothing_matrix(side: int, rate: float) -> np.ndarray:

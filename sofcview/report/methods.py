@@ -27,7 +27,7 @@ def image_statement(section: Section) -> str:
         parts.append(f"analysed at {section.binned_pixel_nm:g} nm")
     if not section.came_segmented:
         parts.append(f"{len(section.segmentation.cutouts)} cutouts")
-    return f"{micrograph.name}: {'; '.join(parts)}."
+    return f"{micrograph.name}: {'; '.join(parts)}. {micrograph.origin}"
 
 
 def method_paragraphs(reconstruction: Reconstruction) -> list[str]:

@@ -22,7 +22,12 @@ _FEWEST_COUNTS = 30
 
 @kernel
 def expose(
-    scene: Scene, detector: Detector, electrons: int, seed: int, pixels: np.ndarray, counts: np.ndarray
+    scene: Scene,
+    detector: Detector,
+    electrons: int,
+    seed: int,
+    pixels: np.ndarray,
+    counts: np.ndarray,
 ) -> None:
     """Fill these pixels of `counts`, which is indexed (material last left, flat pixel)."""
     for pixel in pixels:

@@ -39,7 +39,11 @@ def first_visits(points: np.ndarray, starts: np.ndarray) -> FirstVisits:
 
 @njit(cache=True, nogil=True)
 def _trace_all(
-    points: np.ndarray, starts: np.ndarray, voxels: np.ndarray, cosines: np.ndarray, counts: np.ndarray
+    points: np.ndarray,
+    starts: np.ndarray,
+    voxels: np.ndarray,
+    cosines: np.ndarray,
+    counts: np.ndarray,
 ) -> None:
     for row in range(len(points)):
         count, unknown_from = _trace(points[row], starts[row], voxels[row], cosines[row])
@@ -69,7 +73,11 @@ def _trace(
                 ix, tx = ix + (1 if dx > 0 else -1), tx + per_x
             seen = iz == iy == ix == 0
             for earlier in range(count):
-                seen |= voxels[earlier, 0] == iz and voxels[earlier, 1] == iy and voxels[earlier, 2] == ix
+                seen |= (
+                    voxels[earlier, 0] == iz
+                    and voxels[earlier, 1] == iy
+                    and voxels[earlier, 2] == ix
+                )
             if not seen:
                 if count == _MOST_VISITS - 1:
                     return count, chord

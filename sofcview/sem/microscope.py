@@ -1,11 +1,13 @@
 """What is imaged, and with which settings."""
 
+import math
 from dataclasses import dataclass
 
 from sofcview.core.errors import InputError
-from sofcview.sem.materials import CGO, NICKEL, Material
+from sofcview.sem.materials import CGO, NICKEL, Material, parse_filling, parse_material
 
 MAX_ELECTRONS = 10_000_000
+ENGINES = ("auto", "cpu", "cuda", "nebula")
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,22 @@ class Specimen:
     nickel: Material = NICKEL
     ceramic: Material = CGO
     pore_filling: Material | None = None
+
+    @classmethod
+    def named(cls, nickel: str = "Ni", ceramic: str = "CGO", pores: str = "open") -> "Specimen":
+        """Each is a material's name, or FORMULA:DENSITY in g/cm³."""
+        return cls(parse_material(nickel), parse_material(ceramic), parse_filling(pores))
+
+    @property
+    def materials(self) -> tuple[Material | None, Material, Material]:
+        """In `Phase` order."""
+        return self.pore_filling, self.nickel, self.ceramic
+
+    def __str__(self) -> str:
+        pores = (
+            "open pores" if self.pore_filling is None else f"{self.pore_filling.name} in the pores"
+        )
+        return f"{self.nickel.name} and {self.ceramic.name}, {pores}"
 
 
 @dataclass(frozen=True)
@@ -48,3 +66,16 @@ class Microscope:
     @property
     def spot_sigma_nm(self) -> float:
         return self.spot_fwhm_nm / 2.3548
+
+    @property
+    def detector_cosines(self) -> tuple[float, float]:
+        """The lowest and the highest, to the upward normal."""
+        nearest, widest = map(math.radians, self.detector_degrees)
+        return math.cos(widest), math.cos(nearest) + 1e-6
+
+    def __str__(self) -> str:
+        nearest, widest = self.detector_degrees
+        return (
+            f"{self.kv:g} kV, {self.electrons} electrons per pixel, spot {self.spot_fwhm_nm:g} nm, "
+            f"detector {nearest:g} to {widest:g} degrees above {self.threshold_ev:g} eV"
+        )

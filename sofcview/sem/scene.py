@@ -1,6 +1,5 @@
 """Laying a volume, its materials and the microscope out as the transport kernel takes them."""
 
-import math
 from functools import lru_cache
 
 import numpy as np
@@ -16,7 +15,9 @@ from sofcview.sem.transport import Detector, Scene
 from sofcview.sem.voxel_walk import DETECTOR, MARGIN, MIRROR, TERMINATOR, VACUUM, Grid
 
 
-def build_scene(volume: Volume, specimen: Specimen, microscope: Microscope, progress: Progress) -> Scene:
+def build_scene(
+    volume: Volume, specimen: Specimen, microscope: Microscope, draft: bool, progress: Progress
+) -> Scene:
     media = np.pad(volume.labels, MARGIN, constant_values=MIRROR)
     if specimen.pore_filling is None:
         for plane in media:
@@ -28,29 +29,34 @@ def build_scene(volume: Volume, specimen: Specimen, microscope: Microscope, prog
     beam_ev = microscope.kv * 1000.0
     for done, material in enumerate(materials):
         progress.update(done / len(materials))
-        trajectories(material, beam_ev)
+        trajectories(material, beam_ev, draft)
     return Scene(
         Grid(media.ravel(), *media.strides[:2]),
         _landing_depths(media[:, MARGIN:-MARGIN, MARGIN:-MARGIN]),
-        *_scaled_library(materials, beam_ev, volume.voxel_nm, microscope.spot_sigma_nm),
+        *_scaled_library(materials, beam_ev, draft, volume.voxel_nm, microscope.spot_sigma_nm),
     )
 
 
 def build_detector(microscope: Microscope) -> Detector:
-    nearest, widest = map(math.radians, microscope.detector_degrees)
-    return Detector(math.cos(widest), math.cos(nearest) + 1e-6, float(microscope.threshold_ev))
+    return Detector(*microscope.detector_cosines, float(microscope.threshold_ev))
 
 
 @lru_cache(maxsize=3)
 def _scaled_library(
-    materials: tuple[Material, ...], beam_ev: float, voxel_nm: float, spot_sigma_nm: float
+    materials: tuple[Material, ...],
+    beam_ev: float,
+    draft: bool,
+    voxel_nm: float,
+    spot_sigma_nm: float,
 ) -> tuple:
     """The fields of a scene that do not depend on the volume's labels."""
-    stored = [trajectories(material, beam_ev) for material in materials]
+    stored = [trajectories(material, beam_ev, draft) for material in materials]
     library = Trajectories(*map(np.stack, zip(*stored, strict=True)))
     library = library._replace(unit=library.unit / voxel_nm)
     levels_ev = energy_levels_ev(beam_ev)
-    spot = np.random.default_rng(0).normal(0.5, spot_sigma_nm / voxel_nm, (len(stored[0].points), 2))
+    spot = np.random.default_rng(0).normal(
+        0.5, spot_sigma_nm / voxel_nm, (len(stored[0].points), 2)
+    )
     spot_pixels, spot_within = np.divmod(spot, 1)
     spot_within = np.clip(spot_within, 1e-4, 1 - 1e-4)
     return (

@@ -24,7 +24,7 @@ EXAMPLES_PER_HEADING = 8
 _CONTINUATIONS = 1024
 STRATA = 128
 LOWEST_ENERGY_EV = 50.0
-_SIMULATED = 1 << 16
+_THINNING = 8
 _KEPT = 1 << 13
 # Smaller losses are continuous. Larger ones are single collisions, which spread the ranges.
 _HARD_LOSS_EV = 60.0
@@ -67,13 +67,13 @@ def heading_bin(step: Vector, per_length: float) -> int:
 
 
 @lru_cache(maxsize=32)
-def trajectories(material: Material, beam_ev: float) -> Trajectories:
+def trajectories(material: Material, beam_ev: float, draft: bool) -> Trajectories:
     levels_ev = energy_levels_ev(beam_ev)
-    points = _simulate(material, levels_ev)
+    thinning = 1 if draft else _THINNING
+    points = _simulate(material, levels_ev, _KEPT * thinning)
     points[:, 1:-1] -= _CORNER_PUSH * np.diff(points, 2, axis=1)
     # Thinning a sorted set keeps the larger set's precision in a library that fits the CPU's cache.
     exit_chord, reach = _exits(points)
-    thinning = _SIMULATED // _KEPT
     kept = np.lexsort((reach, exit_chord))[thinning // 2 :: thinning]
     points = _stratified(points[kept], exit_chord[kept])
 
@@ -90,7 +90,7 @@ def trajectories(material: Material, beam_ev: float) -> Trajectories:
     )
 
 
-def _simulate(material: Material, levels_ev: np.ndarray) -> np.ndarray:
+def _simulate(material: Material, levels_ev: np.ndarray, count: int) -> np.ndarray:
     free_path_nm, cosines = cross_sections.elastic_tables(material)
     energies = (np.arange(_TABLE_STEPS + 1) + 0.5) * levels_ev[0] / _TABLE_STEPS
     log_grid = np.log(cross_sections.ENERGIES_EV)
@@ -107,10 +107,10 @@ def _simulate(material: Material, levels_ev: np.ndarray) -> np.ndarray:
         stopping - hard_ev_per_nm,
         np.interp(np.log(energies), log_grid, np.arange(len(log_grid))),
     ])  # fmt: skip
-    points = np.zeros((_SIMULATED, CHORDS + 1, 3), np.float32)
+    points = np.zeros((count, CHORDS + 1, 3), np.float32)
     parallel_map(
         lambda rows: _follow(points[rows], rows.start, levels_ev, table, cosines),
-        blocks(_SIMULATED, 1, 4096),
+        blocks(count, 1, 1024),
     )
     return points
 
@@ -187,14 +187,16 @@ def _exits(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _stratified(points: np.ndarray, exit_chord: np.ndarray) -> np.ndarray:
-    """Reordered so that trajectories `STRATA` apart are alike in how they leave or where they end."""
+    """Reordered so that trajectories `STRATA` apart leave alike, or end in like places."""
     rows, last = np.arange(len(points)), np.minimum(exit_chord, CHORDS - 1)
     heading = points[rows, last + 1] - points[rows, last]
     heading /= np.linalg.norm(heading, axis=1, keepdims=True) + 1e-12
     middle = points[:, CHORDS // 3 :].mean(axis=1)
     leaves = (exit_chord < CHORDS)[:, None]
     traits = np.where(leaves, heading, middle / middle.std())
-    traits = np.column_stack([100 * leaves, traits, 0.6 * leaves * points[rows, last, 1:] / middle.std()])
+    traits = np.column_stack(
+        [100 * leaves, traits, 0.6 * leaves * points[rows, last, 1:] / middle.std()]
+    )
     groups = [rows]
     while len(groups) < STRATA:
         # Halve each group across the trait in which it varies most.
@@ -214,7 +216,9 @@ def _index_by_heading(points: np.ndarray) -> np.ndarray:
         # heading that no trajectory has gets the next one's.
         totals = np.bincount(bins, lengths, _HEADING_BINS)[:, None]
         picks = np.cumsum(totals, axis=0) - totals * shares
-        by_heading.append(order.take(np.searchsorted(np.cumsum(lengths[order]), picks), mode="clip"))
+        by_heading.append(
+            order.take(np.searchsorted(np.cumsum(lengths[order]), picks), mode="clip")
+        )
     return np.array(by_heading, np.uint16)
 
 

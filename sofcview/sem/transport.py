@@ -12,7 +12,13 @@ import numpy as np
 
 from sofcview.sem.first_visits import FirstVisits
 from sofcview.sem.random_stream import stream, uniform
-from sofcview.sem.trajectories import CHORDS, EXAMPLES_PER_HEADING, LOWEST_ENERGY_EV, Trajectories, heading_bin
+from sofcview.sem.trajectories import (
+    CHORDS,
+    EXAMPLES_PER_HEADING,
+    LOWEST_ENERGY_EV,
+    Trajectories,
+    heading_bin,
+)
 from sofcview.sem.voxel_walk import (
     DETECTOR,
     INSET,
@@ -68,7 +74,14 @@ def count_in(tally: int, material: int) -> int:
 
 @kernel
 def fire(
-    scene: Scene, detector: Detector, state: np.uint64, row: int, column: int, trajectory: np.uint64, flip_y: int, flip_x: int
+    scene: Scene,
+    detector: Detector,
+    state: np.uint64,
+    row: int,
+    column: int,
+    trajectory: np.uint64,
+    flip_y: int,
+    flip_x: int,
 ) -> tuple[np.uint64, int]:
     """The next random state, and the tally of one electron aimed at a pixel."""
     grid, visits, secondary_yield = scene.grid, scene.visits, scene.library.secondary_yield
@@ -253,7 +266,13 @@ def _secondaries(
 
 @kernel
 def _secondary_is_counted(
-    grid: Grid, detector: Detector, state: np.uint64, at: Vector, axis: int, outward: float, parent_ev: float
+    grid: Grid,
+    detector: Detector,
+    state: np.uint64,
+    at: Vector,
+    axis: int,
+    outward: float,
+    parent_ev: float,
 ) -> bool:
     state, draw = uniform(state)
     if 1 / (draw / LOWEST_ENERGY_EV + (1 - draw) * 2 / parent_ev) < detector.threshold_ev:

@@ -17,7 +17,9 @@ INSET = 1e-7
 
 Vector = tuple[float, float, float]
 # These functions allocate nothing, and counting references to their arrays would double the time.
-kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy", _nrt=False, forceinline=True)
+kernel = njit(
+    cache=True, nogil=True, fastmath=True, error_model="numpy", _nrt=False, forceinline=True
+)
 inlined = njit(fastmath=True, error_model="numpy", _nrt=False, forceinline=True)
 
 
@@ -58,7 +60,9 @@ def ray_from(grid: Grid, start: Vector, step: Vector) -> Ray:
     tz, per_z = to_face(start[0], iz, step[0])
     ty, per_y = to_face(start[1], iy, step[1])
     tx, per_x = to_face(start[2], ix, step[2])
-    return Ray(start, step, iz * grid.plane + iy * grid.row + ix, (tz, ty, tx), (per_z, per_y, per_x))
+    return Ray(
+        start, step, iz * grid.plane + iy * grid.row + ix, (tz, ty, tx), (per_z, per_y, per_x)
+    )
 
 
 @inlined
@@ -82,7 +86,7 @@ def walk(grid: Grid, ray: Ray, limit: float, medium: int) -> tuple[Ray, float, i
         stride = stride_z * on_z + stride_y * on_y + stride_x * on_x
         tz, ty, tx = tz + per_z * on_z, ty + per_y * on_y, tx + per_x * on_x
         voxel += stride
-        found = np.int64(grid.media[np.uint64(voxel)])
+        found = grid.media[np.uint64(voxel)]
         if found != medium:
             if found != MIRROR:
                 break

@@ -143,7 +143,7 @@ def _image(
     return Case(
         counts.astype(np.uint16),
         volume.labels[0],
-        microscope.electrons * flat_yields(specimen, microscope),
+        microscope.electrons * flat_yields(specimen, microscope)[1:],
         np.array(astuple(parameters) if parameters else ()),
         volume.voxel_nm,
         specimen.pore_filling is None,

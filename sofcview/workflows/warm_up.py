@@ -13,3 +13,11 @@ def compile_descriptors(progress: Progress) -> None:
     for done, key in enumerate(DESCRIPTORS):
         progress.part(done / len(DESCRIPTORS), 1, "Compiling (first run only)")
         measure(volume, only=[key])
+
+
+def compile_simulator(progress: Progress) -> None:
+    from sofcview.sem.microscope import Microscope, Specimen
+    from sofcview.workflows.simulate import previews
+
+    part = progress.part(0.1, 1, "Compiling (first run only)")
+    next(previews(Volume(np.ones((2, 2, 2), int), 50.0), Microscope(), Specimen(), part))

@@ -11,10 +11,10 @@ from support import picture_of, section
 
 import sofcview
 from sofcview import Phase
-from sofcview.gui import renderer
-from sofcview.gui.reconstruct_model import JOB
-from sofcview.gui.reconstruct_workspace import ASK_BRIGHTER, ASK_PIXEL_SIZE
-from sofcview.gui.volume_pane import THREE_SLICES
+from sofcview.gui.reconstruct.model import JOB
+from sofcview.gui.reconstruct.workspace import ASK_BRIGHTER, ASK_PIXEL_SIZE
+from sofcview.gui.view3d import renderer
+from sofcview.gui.view3d.volume_pane import THREE_SLICES
 
 
 def type_pixel_size(qtbot, window, text):

@@ -13,7 +13,7 @@ def serve() -> None:
     # Whatever VTK prints must not land among the pictures.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    from sofcview.gui.scene import Scene
+    from sofcview.gui.view3d.scene import Scene
 
     scene = Scene()
     try:

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QPushButton, QSplitter, QToolButton, QVBoxLayout, 
 from sofcview.core.errors import Cancelled, UnsuitableImageError
 from sofcview.core.phases import Phase
 from sofcview.gui import style
-from sofcview.gui.facts_bar import FactsBar
-from sofcview.gui.image_pane import ImagePane
 from sofcview.gui.jobs import JobPool, describe_failure
 from sofcview.gui.library import Entry, Sample
-from sofcview.gui.reconstruct_model import Findings, ReconstructModel
-from sofcview.gui.results_pane import ResultsPane
-from sofcview.gui.volume_pane import VolumePane
+from sofcview.gui.reconstruct.facts_bar import FactsBar
+from sofcview.gui.reconstruct.image_pane import ImagePane
+from sofcview.gui.reconstruct.model import Findings, ReconstructModel
+from sofcview.gui.reconstruct.results_pane import ResultsPane
+from sofcview.gui.view3d.volume_pane import VolumePane
 
 ASK_PIXEL_SIZE = "This file does not hold its pixel size. Type it above and press Enter."
 ASK_BRIGHTER = (
@@ -33,9 +33,7 @@ class ReconstructWorkspace(QWidget):
         self._drawn_facts: tuple = ()
         self.facts = FactsBar()
         self.report_button, self.volume_button = QToolButton(), QToolButton()
-        self.banner = style.label(wrap=True)
-        self.banner.setMargin(6)
-        self.banner.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.banner = style.Banner()
         self.retry_button = QPushButton()
         self.image_pane, self.volume_pane, self.results = ImagePane(), VolumePane(), ResultsPane()
 
@@ -171,8 +169,6 @@ class ReconstructWorkspace(QWidget):
             self._show_banner("\n".join(lines), "warning")
 
     def _show_banner(self, text: str, role: str, action: str = "") -> None:
-        self.banner.setText(text)
-        style.restyle(self.banner, "role", role)
-        self.banner.setVisible(bool(text))
+        self.banner.say(text, role)
         self.retry_button.setText(action)
         self.retry_button.setVisible(bool(action))

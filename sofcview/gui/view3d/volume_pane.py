@@ -16,8 +16,8 @@ from sofcview.core.phases import LEGEND, TPB_COLOUR, Legend, Phase
 from sofcview.core.volume import Volume
 from sofcview.gui import style
 from sofcview.gui.pictures import Canvas
-from sofcview.gui.view_request import Appearance
-from sofcview.gui.volume_view import VolumeView
+from sofcview.gui.view3d.view_request import Appearance
+from sofcview.gui.view3d.volume_view import VolumeView
 
 SURFACES, THREE_SLICES, ONE_SLICE = "Surfaces", "Three slices", "One slice"
 # Opaque solids would hide the TPB, which lies in their creases.
@@ -39,9 +39,7 @@ class VolumePane(QWidget):
             self.stack.addWidget(page)
         self.title = style.label(role="title")
         self.title.setMinimumWidth(40)
-        self.no_3d_reason = style.label(role="warning", wrap=True)
-        self.no_3d_reason.setMargin(6)
-        self.no_3d_reason.hide()
+        self.no_3d_reason = style.Banner()
         self.view.renderer.failed.connect(self._give_up_3d, Qt.ConnectionType.QueuedConnection)
 
         self.another_button = QPushButton("Another realisation")
@@ -152,8 +150,7 @@ class VolumePane(QWidget):
         self.position.setValue(0 if mode == SURFACES else 50)
 
     def _give_up_3d(self, reason: str) -> None:
-        self.no_3d_reason.setText(f"No 3D view: {reason}. Slices, numbers and exports all work.")
-        self.no_3d_reason.show()
+        self.no_3d_reason.say(f"No 3D view: {reason}. Slices, numbers and exports work.", "warning")
         self.mode.setCurrentText(ONE_SLICE)
         self.mode.setEnabled(False)
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence
 
 import sofcview
 from sofcview.gui import saving
-from sofcview.gui.reconstruct_workspace import ReconstructWorkspace
+from sofcview.gui.reconstruct.workspace import ReconstructWorkspace
 from sofcview.gui.saving import Saver
 
 

@@ -9,10 +9,10 @@ from threading import Condition, Thread, Timer
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from sofcview.gui.view_request import Appearance, Camera, ViewRequest
+from sofcview.gui.view3d.view_request import Appearance, Camera, ViewRequest
 
 # -P keeps the folder that the user happens to be in off the module path.
-COMMAND = [sys.executable, "-P", "-m", "sofcview.gui.render_process"]
+COMMAND = [sys.executable, "-P", "-m", "sofcview.gui.view3d.render_process"]
 ANSWER_TIMEOUT_S = 60.0
 
 

@@ -9,7 +9,7 @@ import pyvista
 from vtkmodules.vtkRenderingCore import vtkDataSetMapper
 
 from sofcview.core.phases import TPB_COLOUR, Phase
-from sofcview.gui.view_request import CANVAS_COLOUR, Appearance, ViewRequest
+from sofcview.gui.view3d.view_request import CANVAS_COLOUR, Appearance, ViewRequest
 from sofcview.meshes.surfaces import closed_surface, phase_margins, tpb_polylines
 
 # Samples along the longest side: at rest, for a whole large volume, and on offer while moving.

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QWidget
 
 from sofcview.core.volume import Volume
 from sofcview.gui.pictures import paint_scale_bar
-from sofcview.gui.renderer import Renderer
-from sofcview.gui.view_request import CANVAS_COLOUR, Appearance, Camera, ViewRequest
+from sofcview.gui.view3d.renderer import Renderer
+from sofcview.gui.view3d.view_request import CANVAS_COLOUR, Appearance, Camera, ViewRequest
 
 _DEGREES_PER_POINT = 0.45
 _SETTLE_MS = 250

@@ -1,0 +1,1 @@
+"""The 3D view. pyvista draws it in a child process."""

@@ -1,0 +1,1 @@
+"""Running the user's own copy of Nebula, the simulator of the paper."""
