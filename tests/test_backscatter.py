@@ -127,7 +127,7 @@ def test_detector_angles_take_nebulas_share(degrees):
     assert ours == pytest.approx(nearest - widest, rel=0.06)
 
 
-@pytest.mark.parametrize("threshold_ev", [500, 2500, 4000])
+@pytest.mark.parametrize("threshold_ev", [200, 500, 2500, 4000])
 def test_energy_threshold_takes_nebulas_share(threshold_ev):
     reference = np.load(NEBULA_REFERENCE / "flat_cgo_5kev.npz")
     above = reference["energy_hist"][threshold_ev // 100 :].sum() / reference["electrons_per_pixel"]

@@ -49,6 +49,10 @@ print(on_cpu.sum() > 0, np.array_equal(on_cpu, on_gpu))
 @needs_numba_cuda
 def test_the_kernel_compiles_to_ptx():
     script = """
+# numba-cuda asks the device for its compute capability even when told it.
+from types import SimpleNamespace
+from numba.cuda import dispatcher
+dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=(8, 0))
 scene, detector = build_scene(*job, True, SILENT), build_detector(job[2])
 arguments = scene, detector, 1400, 0, np.arange(4), np.zeros((3, 4), np.int32)
 signature = tuple(map(typeof, arguments))

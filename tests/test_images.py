@@ -153,7 +153,8 @@ def test_a_data_bar_is_left_out(tmp_path, suffix):
 )
 def test_files_from_real_instruments(name, pixel_nm, rows):
     image = read_image(outside_data(name))
-    assert (image.pixel_nm, len(image.analysed)) == (pytest.approx(pixel_nm, rel=1e-4), rows)
+    assert image.pixel_nm == (pixel_nm and pytest.approx(pixel_nm, rel=1e-4))
+    assert len(image.analysed) == rows
 
 
 def test_a_written_image_keeps_its_facts(tmp_path):

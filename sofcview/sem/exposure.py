@@ -18,6 +18,8 @@ from sofcview.sem.voxel_walk import inlined, kernel
 _LOWEST_STRATIFIED_DOSE = 3 * STRATA
 # With fewer counts than this, their variance is too uncertain to stop on.
 _FEWEST_COUNTS = 30
+# The loop tends to stop just when the pairs happen to agree, which understates their variance.
+_STOPPING_ALLOWANCE = 1.5
 
 
 @kernel
@@ -69,7 +71,7 @@ def expose_pixel(
         third += count_in(tally, 2)
         total = first + second + third
         shot_variance = electrons * (squares / followed - (total / followed) ** 2)
-        sampling_variance = pair_squares * (electrons / followed) ** 2
+        sampling_variance = (pair_squares + _STOPPING_ALLOWANCE) * (electrons / followed) ** 2
         if total >= _FEWEST_COUNTS and sampling_variance <= shot_variance:
             break
     if not stratified or first + second + third == 0:

@@ -46,6 +46,7 @@ _SHORT_CHORD = 1.5
 _LONGEST_FLIGHT = 20_000.0
 # The share of slow electrons that a wall sends back.
 _SECONDARY_ALBEDO = 0.5
+_SPECTRUM_POWER = 0.3
 
 
 class Scene(NamedTuple):
@@ -275,8 +276,12 @@ def _secondary_is_counted(
     parent_ev: float,
 ) -> bool:
     state, draw = uniform(state)
-    if 1 / (draw / LOWEST_ENERGY_EV + (1 - draw) * 2 / parent_ev) < detector.threshold_ev:
-        return False
+    if detector.threshold_ev > LOWEST_ENERGY_EV:
+        # Their spectrum reaches half the parent's energy, and falls as on Nebula's flat samples.
+        beyond = (2 * LOWEST_ENERGY_EV / parent_ev) ** _SPECTRUM_POWER
+        above = (LOWEST_ENERGY_EV / detector.threshold_ev) ** _SPECTRUM_POWER
+        if draw * (1 - beyond) > above - beyond:
+            return False
     while True:
         # The cosine law: a uniform point of the unit disc, lifted onto the hemisphere.
         a = b = 1.0
