@@ -18,8 +18,6 @@ from sofcview.sem.voxel_walk import inlined, kernel
 _LOWEST_STRATIFIED_DOSE = 3 * STRATA
 # With fewer counts than this, their variance is too uncertain to stop on.
 _FEWEST_COUNTS = 30
-# The loop tends to stop just when the pairs happen to agree, which understates their variance.
-_STOPPING_ALLOWANCE = 1.5
 
 
 @kernel
@@ -71,8 +69,10 @@ def expose_pixel(
         third += count_in(tally, 2)
         total = first + second + third
         shot_variance = electrons * (squares / followed - (total / followed) ** 2)
-        sampling_variance = (pair_squares + _STOPPING_ALLOWANCE) * (electrons / followed) ** 2
-        if total >= _FEWEST_COUNTS and sampling_variance <= shot_variance:
+        sampling_variance = pair_squares * (electrons / followed) ** 2
+        # Without a margin, the loop would stop just when the pairs happened to agree.
+        margin = 1 + 2.5 / math.sqrt(pair_squares + 1)
+        if total >= _FEWEST_COUNTS and margin * sampling_variance <= shot_variance:
             break
     if not stratified or first + second + third == 0:
         return first, second, third

@@ -26,7 +26,7 @@ class Recipe:
     training_images: int = 520
     members: int = 3
     steps: int = 9000
-    calibration_images: int = 200
+    calibration_images: int = 160
     calibration_sections: int = 4000
 
 

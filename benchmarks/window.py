@@ -1,0 +1,159 @@
+"""Speed of the real window. It needs a display: `xvfb-run -s "-screen 0 1440x900x24" python ...`."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from timing import median_seconds, report
+
+import sofcview
+from sofcview.gui import saving
+from sofcview.gui.application import make_application
+from sofcview.gui.main_window import MainWindow
+
+LAUNCH = """
+import os
+from PySide6.QtTest import QTest
+from sofcview.cli.main import main
+from sofcview.gui.application import make_application, MainWindow
+application, window = make_application(), MainWindow()
+window.show()
+QTest.qWaitForWindowExposed(window)
+application.processEvents()
+os._exit(0)
+"""
+LARGE_IMAGE = "import science, sofcview, sys; sofcview.write_image(science.picture(1536, 2048, 30), sys.argv[1])"
+
+
+class Stopwatch:
+    """Waits in the event loop, and notes the longest time for which that did not turn."""
+
+    def __init__(self):
+        self.longest_stall_s = 0.0
+
+    def until(self, condition):
+        loop, timer = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+        started = last = time.perf_counter()
+
+        def tick():
+            nonlocal last
+            now = time.perf_counter()
+            self.longest_stall_s, last = max(self.longest_stall_s, now - last), now
+            if condition():
+                loop.quit()
+
+        timer.timeout.connect(tick)
+        timer.start()
+        loop.exec()
+        timer.stop()
+        return time.perf_counter() - started
+
+    def report_stall(self):
+        report("  longest stall", f"{1000 * self.longest_stall_s:.0f} ms", "100 ms")
+        self.longest_stall_s = 0.0
+
+
+def frames_per_second(view, watch):
+    frames = []
+    view.frame_shown.connect(note := lambda: frames.append(time.perf_counter()))
+    QTest.mousePress(view, Qt.MouseButton.LeftButton, pos=QPoint(20, 20))
+
+    def drag():
+        view.turn(replace(view.camera, azimuth_degrees=view.camera.azimuth_degrees + 0.3))
+        return len(frames) >= 50
+
+    watch.until(drag)
+    QTest.mouseRelease(view, Qt.MouseButton.LeftButton, pos=QPoint(20, 20))
+    view.frame_shown.disconnect(note)
+    return (len(frames) - 1) / (frames[-1] - frames[0])
+
+
+def reconstruct(window, watch, folder):
+    pane, model = window.reconstruct.volume_pane, window.reconstruct.model
+    for name, path in (("400 x 400", sofcview.SAMPLE_IMAGE), ("2048 x 1536", folder / "large.tif")):
+        window.open_paths([path])
+        first = watch.until(lambda: pane.view.frame is not None)
+        report(f"opening {name} to the first 3D view", f"{first:.2f} s", "2 s")
+        report(
+            "  to all numbers",
+            f"{first + watch.until(lambda: model.findings.reconstruction):.2f} s",
+        )
+        watch.report_stall()
+    for name, change in (
+        ("solids", lambda: None),
+        ("translucent, with the TPB", pane.tpb_box.click),
+    ):
+        change()
+        watch.until(lambda: pane.view.is_settled)
+        report(
+            f"turning the 3D view: {name}",
+            f"{frames_per_second(pane.view, watch):.0f} frames/s",
+            "10",
+        )
+    for action, name in ((window.exports.report, "r.pdf"), (window.exports.volume, "v.vti")):
+        saving.ask_path = lambda *_, name=name: folder / name
+        action.trigger()
+        report(f"exporting {name}", f"{watch.until(lambda: not window.pool.jobs):.2f} s")
+        watch.report_stall()
+
+
+def simulate(window, watch):
+    window.tabs.setCurrentIndex(1)
+    report("opening Simulate", f"{watch.until(lambda: window.simulate):.2f} s")
+    watch.report_stall()
+    controls, shown = window.simulate.controls, []
+    window.simulate.previewed.connect(lambda: shown.append(1))
+    for name, field, value in (
+        ("a model slider", controls.model_fields["Pore fraction"], 0.4),
+        ("the spot", controls.spot, 30),
+        ("the voltage, to 7 kV", controls.kv, 7),
+        ("the voltage, to 20 kV", controls.kv, 20),
+    ):
+        watch.until(lambda: shown and not window.pool.jobs)
+        shown.clear()
+        field.box.setValue(value)
+        report(f"preview after moving {name}", f"{watch.until(lambda: shown):.2f} s", "0.5 s")
+    controls.kv.box.setValue(5)
+    controls.spot.box.setValue(0)
+    controls.model_fields["Pore fraction"].box.setValue(0.33)
+    window.simulate.run_list.run_button.click()
+    report(
+        "the paper's job",
+        f"{watch.until(lambda: window.simulate.queue.runs[0].image):.1f} s",
+        "15 s",
+    )
+    watch.report_stall()
+
+
+def main(folder):
+    launch = median_seconds(lambda: subprocess.run([sys.executable, "-c", LAUNCH], check=True))
+    report("launch to a usable window", f"{launch:.2f} s", "1.5 s")
+    subprocess.run(
+        [sys.executable, "-c", LARGE_IMAGE, folder / "large.tif"],
+        cwd=Path(__file__).parent,
+        check=True,
+    )
+    make_application()
+    window, watch = MainWindow(), Stopwatch()
+    window.show()
+    QTest.qWaitForWindowExposed(window)
+    ready = []
+    window.reconstruct.volume_pane.view.renderer.drawn.connect(lambda *_: ready.append(1))
+    report(
+        "getting ready in the background",
+        f"{watch.until(lambda: ready and not window.pool.jobs):.2f} s",
+    )
+    watch.report_stall()
+    reconstruct(window, watch, folder)
+    simulate(window, watch)
+    window.close()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        main(Path(name))
