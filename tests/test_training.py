@@ -7,11 +7,9 @@ import pytest
 from support import picture_of, section
 
 from sofcview import Micrograph, predict
-from sofcview.inference.calibration import Features
 from sofcview.inference.network_io import CLASSES, true_outputs
 from sofcview.inference.section_statistics import SectionStatistics
 from sofcview.training.cases import draw_case
-from sofcview.training.fit_calibration import fit_error_model
 
 
 def test_the_training_targets_average_to_the_statistics_that_the_fit_expects():
@@ -26,17 +24,6 @@ def test_a_case_depends_on_its_split_and_index_alone():
     first, again, held_out = (draw_case(split, 2, 24) for split in ("train", "train", "test"))
     assert np.array_equal(first.counts, again.counts)
     assert not np.array_equal(first.top_labels, held_out.top_labels)
-
-
-def test_the_error_model_finds_a_known_bias_and_variance():
-    rng = np.random.default_rng(0)
-    samples = [
-        (Features(np.array([x]), np.array([1, x])), 0.7 * x + np.exp(x - 1) * rng.normal(size=2))
-        for x in rng.uniform(-1, 1, 3000)
-    ]
-    model = fit_error_model(samples, np.ones(2))
-    assert model.bias == pytest.approx(0.7, abs=0.03)
-    assert model.log_variance[:, 0] == pytest.approx([-2, 2], abs=0.12)
 
 
 @pytest.mark.skipif(importlib.util.find_spec("torch") is None, reason="needs the extra 'train'")

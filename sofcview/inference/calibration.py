@@ -1,8 +1,8 @@
 """How far a fitted parameter vector is from the truth, as learned from simulated cases.
 
 There are two errors. A finite field of view gives one, which shrinks as the area grows. The phase
-map's mistakes give the other, which does not. Each has a bias that is linear in some features, a
-log variance that is linear in others, and a fixed correlation between the parameters.
+map's mistakes give the other, which does not. For each, a small dense network gives the bias and
+the spread, and the correlation between the parameters is fixed.
 """
 
 import json
@@ -11,31 +11,37 @@ from pathlib import Path
 
 import numpy as np
 
-from sofcview.inference.parameter_fit import EXPONENTS, LOG_P
+from sofcview.core.phases import Phase
+from sofcview.inference.parameter_fit import LOG_P, split_by_field
 from sofcview.inference.section_statistics import SectionStatistics
 
 
 @dataclass(frozen=True)
 class Features:
-    bias: np.ndarray
-    log_variance: np.ndarray
-    # Added to the log variance as it is.
-    offset: float = 0.0
+    values: np.ndarray
+    # The network's bias and spread are multiples of these, which carry the known trends.
+    bias_scale: float
+    spread_scale: float
 
 
 @dataclass(frozen=True)
 class ErrorModel:
-    # Both (feature, parameter).
-    bias: np.ndarray
-    log_variance: np.ndarray
+    # Features are held to the span that was calibrated, and mapped from it onto -1 to 1.
+    lowest: np.ndarray
+    highest: np.ndarray
+    # Each layer's last row is its offsets. The outputs are the biases, then the log spreads.
+    hidden_layer: np.ndarray
+    output_layer: np.ndarray
     correlation: np.ndarray
 
-    def mean(self, features: Features) -> np.ndarray:
-        return features.bias @ self.bias
+    def scaled(self, values: np.ndarray) -> np.ndarray:
+        return np.clip(2 * (values - self.lowest) / (self.highest - self.lowest + 1e-9) - 1, -1, 1)
 
-    def covariance(self, features: Features) -> np.ndarray:
-        deviations = np.exp((features.log_variance @ self.log_variance + features.offset) / 2)
-        return self.correlation * np.outer(deviations, deviations)
+    def bias_and_covariance(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
+        hidden = np.tanh(np.append(self.scaled(features.values), 1) @ self.hidden_layer)
+        bias, log_spread = np.split(np.append(hidden, 1) @ self.output_layer, 2)
+        spread = features.spread_scale * np.exp(log_spread)
+        return features.bias_scale * bias, self.correlation * np.outer(spread, spread)
 
 
 @dataclass(frozen=True)
@@ -59,25 +65,30 @@ class Calibration:
         path.write_text(json.dumps(stored) + "\n", encoding="utf-8")
 
 
-def _structure_features(vector: np.ndarray) -> list[float]:
-    """Held to the span that was calibrated, beyond which a fit would run away."""
-    lambda_y, log_lambda_z = np.clip(vector[:2], (-2, -1), (2, 2))
-    log_p = np.clip(vector[LOG_P], -5, -1) + 2.3
-    exponents = np.clip(vector[EXPONENTS], 1, 2) - 2
-    return [1, lambda_y**2, log_lambda_z, log_lambda_z**2, *log_p, *exponents]
-
-
 def field_of_view_features(vector: np.ndarray, statistics: SectionStatistics) -> Features:
-    log_area = float(np.log(statistics.pixel_count / 256**2))
-    # A field with few grains lacks the longest correlations, and so seems finer than it is.
-    per_grain = np.minimum(np.exp(-2 * vector[LOG_P]) / statistics.pixel_count, 0.05) * 100
-    return Features(per_grain, np.array(_structure_features(vector)), -log_area)
+    # The error goes as one over the root of the number of grains in view, and its bias faster.
+    spread = min(3 * np.exp(-vector[LOG_P].mean()) / np.sqrt(statistics.pixel_count), 1)
+    return Features(vector, spread**2, spread)
 
 
-def phase_map_features(vector: np.ndarray, statistics: SectionStatistics) -> Features:
-    doubts = np.clip(statistics.doubts, 1e-3, 0.2)
-    structure = _structure_features(vector)
-    return Features(
-        np.outer(doubts * 10, [1, *structure[4:]]).ravel(),
-        np.array([*structure, *np.log(doubts / 0.02)]),
-    )
+def phase_map_features(
+    vector: np.ndarray, statistics: SectionStatistics, brighter: Phase
+) -> Features:
+    doubts = statistics.doubts
+    assert doubts is not None
+
+    def by_field(pair_chances: np.ndarray) -> np.ndarray:
+        return np.log(np.array(split_by_field(pair_chances, brighter)) + 1e-4)
+
+    mapped = by_field(statistics.pair_chances)
+    excesses = [by_field(chances) - mapped[:, : len(chances)] for chances in doubts.pair_chances]
+    values = [
+        vector,
+        np.diff(mapped[:, :-1]).ravel(),
+        np.ravel(excesses),
+        np.log(doubts.wrong_shares + 1e-3),
+        doubts.fractions - statistics.fractions,
+        [brighter is Phase.NICKEL],
+    ]
+    scale = float(np.sqrt(doubts.wrong_shares.sum() + 1e-3))
+    return Features(np.concatenate(values), scale, scale)

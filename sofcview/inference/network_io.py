@@ -6,7 +6,7 @@ from scipy import ndimage
 # Pore, darker solid and brighter solid. Only the user knows which solid is nickel.
 CLASSES = 3
 # They also give, for pixel pairs at these lags, the chance that the pair spans each interface.
-# Unlike a phase map, whose rough edges come out smoothed, those chances are right on average.
+# Those chances tell how much roughness the phase map has smoothed away.
 PAIR_LAGS = (1, 2, 4)
 INTERFACES = ((0, 1), (0, 2), (1, 2))
 OUTPUTS = CLASSES + len(PAIR_LAGS) * len(INTERFACES)
@@ -19,7 +19,7 @@ def network_input(image: np.ndarray) -> np.ndarray:
 
     The rank spreads out two solids of close grey, and tells a cutout about the rest of the image.
     """
-    grey = (image - image.min()).astype(np.float32)
+    grey = np.subtract(image, image.min(), dtype=np.float64).astype(np.float32)
     grey /= grey.max()
     smooth = ndimage.uniform_filter(grey, 3)
     shares = np.linspace(0.005, 0.995, 100)

@@ -28,21 +28,26 @@ _TRUSTED_DECAY = 0.08
 
 
 def fit_parameters(statistics: SectionStatistics, brighter: Phase) -> np.ndarray:
-    classes = class_of_phase(brighter)
-    fractions = np.maximum(statistics.fractions[classes], _SMALLEST_FRACTION)
+    fractions = np.maximum(statistics.fractions[class_of_phase(brighter)], _SMALLEST_FRACTION)
     pore, nickel, _ = fractions / fractions.sum()
     lambda_z, lambda_y = -2 * math.log(nickel), -special.ndtri(pore / (1 - nickel))
 
-    borders_nickel = np.array([classes[Phase.NICKEL] in pair for pair in INTERFACES])
-    leaves_nickel = statistics.pair_chances[:, borders_nickel].sum(axis=1)
+    leaves_nickel, pore_to_ceramic = split_by_field(statistics.pair_chances, brighter)
     neither_nickel = np.maximum(1 - nickel - leaves_nickel / 2, 1e-6)
-    crosses_y = statistics.pair_chances[:, ~borders_nickel][:, 0] / neither_nickel
+    crosses_y = pore_to_ceramic / neither_nickel
     return np.array([
         lambda_y,
         math.log(lambda_z),
         *_fit_covariance(leaves_nickel, _chi_square_crossings(lambda_z)),
         *_fit_covariance(crosses_y, _gaussian_crossings(lambda_y)),
     ])  # fmt: skip
+
+
+def split_by_field(pair_chances: np.ndarray, brighter: Phase) -> tuple[np.ndarray, np.ndarray]:
+    """By lag: the chances of crossing nickel's boundary, and the one between pore and ceramic."""
+    nickel = class_of_phase(brighter)[Phase.NICKEL]
+    borders_nickel = np.array([nickel in pair for pair in INTERFACES])
+    return pair_chances[:, borders_nickel].sum(axis=1), pair_chances[:, ~borders_nickel][:, 0]
 
 
 def to_parameters(vector: np.ndarray) -> Parameters:
@@ -82,7 +87,8 @@ def _fit_covariance(crossings: np.ndarray, table: np.ndarray) -> tuple[float, fl
     """log p and the exponent, from log decay = exponent × (log p + log lag)."""
     log_decays = np.interp(np.log(np.maximum(crossings, 1e-12)), np.log(table), np.log(_DECAYS))
     log_lags = np.log(LAGS)
-    weights = 1 / (1 + (np.exp(np.maximum.accumulate(log_decays)) / _TRUSTED_DECAY) ** 2)
+    decays = np.exp(np.maximum.accumulate(log_decays))
+    weights = np.exp(-decays) / (1 + (decays / _TRUSTED_DECAY) ** 2)
     centre_lag, centre_decay = (np.average(x, weights=weights) for x in (log_lags, log_decays))
     spread = weights * (log_lags - centre_lag)
     exponent = float(np.clip(spread @ log_decays / (spread @ log_lags), *EXPONENT_RANGE))

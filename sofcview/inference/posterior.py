@@ -32,15 +32,16 @@ class Posterior:
     ) -> "Posterior":
         vector = fit_parameters(statistics, brighter)
         map_covariance = np.zeros((len(vector), len(vector)))
-        if statistics.doubts.any():
-            features = phase_map_features(vector, statistics)
-            vector = vector - calibration.phase_map.mean(features)
-            map_covariance = calibration.phase_map.covariance(features)
+        if statistics.doubts is not None:
+            features = phase_map_features(vector, statistics, brighter)
+            bias, map_covariance = calibration.phase_map.bias_and_covariance(features)
+            vector = vector - bias
         features = field_of_view_features(vector, statistics)
+        bias, view_covariance = calibration.field_of_view.bias_and_covariance(features)
         pixel_um = pixel_nm / 1000
         return cls(
-            rescaled(vector - calibration.field_of_view.mean(features), pixel_um),
-            calibration.field_of_view.covariance(features),
+            rescaled(vector - bias, pixel_um),
+            view_covariance,
             map_covariance,
             statistics.pixel_count * pixel_um**2,
         )

@@ -10,7 +10,7 @@ from sofcview.core.threads import blocks, parallel_map
 from sofcview.inference.cutouts import Cutout, binned, choose_binning, draw_cutouts
 from sofcview.inference.ensemble import Networks
 from sofcview.inference.network_io import CLASSES, PAIR_LAGS, network_input
-from sofcview.inference.section_statistics import SectionStatistics
+from sofcview.inference.section_statistics import SectionStatistics, likeliest_classes
 
 # A network is less sure near a cutout's edge, so its say fades out over this many pixels.
 _FADE_PIXELS = 24
@@ -58,7 +58,7 @@ def segment(
             pair_chances.append(pairs)
             cutout_statistics.append(own)
     return Segmentation(
-        _likeliest_classes(class_chances, binning, image.shape),
+        _full_size_classes(class_chances, binning, image.shape),
         binning,
         SectionStatistics.of_chances(class_chances, np.sum(pair_chances, axis=0, dtype=float)),
         tuple(cutouts),
@@ -86,7 +86,7 @@ def _run_turned(networks: Networks, channels: np.ndarray, cutout: Cutout) -> np.
     return np.rot90(outputs, -cutout.turns, (1, 2))[:, ::mirror]
 
 
-def _likeliest_classes(chances: np.ndarray, binning: int, shape: tuple[int, ...]) -> np.ndarray:
+def _full_size_classes(chances: np.ndarray, binning: int, shape: tuple[int, ...]) -> np.ndarray:
     def enlarged(chance: np.ndarray) -> np.ndarray:
         if binning == 1:
             return chance
@@ -94,6 +94,4 @@ def _likeliest_classes(chances: np.ndarray, binning: int, shape: tuple[int, ...]
         box = (0, 0, shape[1] / binning, shape[0] / binning)
         return np.asarray(padded.resize((shape[1], shape[0]), Image.Resampling.BILINEAR, box))
 
-    pore, darker, brighter = parallel_map(enlarged, list(chances))
-    is_solid = np.maximum(darker, brighter) > pore
-    return is_solid.view(np.uint8) + (is_solid & (brighter > darker))
+    return likeliest_classes(*parallel_map(enlarged, list(chances)))

@@ -48,7 +48,7 @@ def cautions(micrograph: Micrograph, segmentation: Segmentation) -> list[Notice]
             "A wider field, or more images of the sample, would give narrower intervals."
         )
         notices.append(Notice("few_grains", message))
-    if statistics.doubts.sum() > _HIGH_DOUBT:
+    if statistics.doubts is not None and statistics.doubts.wrong_shares.sum() > _HIGH_DOUBT:
         message = (
             f"{micrograph.name}: the networks are unsure of much of the phase map. "
             "Compare it with the image before using the numbers."

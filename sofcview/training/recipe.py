@@ -27,7 +27,7 @@ class Recipe:
     members: int = 3
     steps: int = 9000
     calibration_images: int = 160
-    calibration_sections: int = 4000
+    calibration_sections: int = 8000
 
 
 def make_model(recipe: Recipe, work: Path, model: Path) -> None:
@@ -44,10 +44,12 @@ def make_model(recipe: Recipe, work: Path, model: Path) -> None:
         for job in jobs:
             job.result()
 
-    cases = _cases(work, "calibrate", recipe.calibration_images)
+    held_out = _cases(work, "calibrate", recipe.calibration_images)
     with _Bar() as bar:
         progress = Progress(bar.show, activity="Calibrating")
-        calibration = fit_calibration(Networks(paths), cases, recipe.calibration_sections, progress)
+        calibration = fit_calibration(
+            Networks(paths), cases, held_out, recipe.calibration_sections, progress
+        )
     calibration.save(model / CALIBRATION_FILE)
     record = {"sofcview": __version__, "images": "simulated by the built-in engine"}
     (model / RECORD_FILE).write_text(json.dumps(record | asdict(recipe), indent=1) + "\n")
