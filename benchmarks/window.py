@@ -1,4 +1,4 @@
-"""Speed of the real window. It needs a display: `xvfb-run -s "-screen 0 1440x900x24" python ...`."""
+"""Speed of the real window. It needs a display."""
 
 import subprocess
 import sys
@@ -27,7 +27,10 @@ QTest.qWaitForWindowExposed(window)
 application.processEvents()
 os._exit(0)
 """
-LARGE_IMAGE = "import science, sofcview, sys; sofcview.write_image(science.picture(1536, 2048, 30), sys.argv[1])"
+LARGE_IMAGE = """
+import science, sofcview, sys
+sofcview.write_image(science.picture(1536, 2048, 30), sys.argv[1])
+"""
 
 
 class Stopwatch:
@@ -104,7 +107,10 @@ def reconstruct(window, watch, folder):
 
 def simulate(window, watch):
     window.tabs.setCurrentIndex(1)
-    report("opening Simulate", f"{watch.until(lambda: window.simulate):.2f} s")
+    report(
+        "opening Simulate",
+        f"{watch.until(lambda: window.simulate and window.simulate.isVisible()):.2f} s",
+    )
     watch.report_stall()
     controls, shown = window.simulate.controls, []
     window.simulate.previewed.connect(lambda: shown.append(1))

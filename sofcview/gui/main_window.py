@@ -120,7 +120,9 @@ class MainWindow(QMainWindow):
 
         self.simulate = SimulateWorkspace(self.pool, self.saver, self.reconstruct.model)
         self.simulate.image_sent.connect(self._reconstruct_simulated)
-        self._simulate_page.setCurrentIndex(self._simulate_page.addWidget(self.simulate))
+        # Building and first painting it in one turn of the event loop would stall the window.
+        page = self._simulate_page.addWidget(self.simulate)
+        QTimer.singleShot(10, self, lambda: self._simulate_page.setCurrentIndex(page))
 
     def _reconstruct_simulated(self, image: Micrograph) -> None:
         # Runs differ in their materials, so each is a sample of its own.

@@ -1,6 +1,7 @@
 """When an image's numbers would mislead."""
 
 import numpy as np
+from scipy import ndimage
 
 from sofcview.core.errors import InputError
 from sofcview.core.estimate import Notice
@@ -9,6 +10,8 @@ from sofcview.inference.cutouts import SMALLEST_SIDE, half_length_pixels
 from sofcview.inference.segmentation import Segmentation
 
 _SMALLEST_FRACTION = 0.015
+# Of the grey range. Ni and CGO at 5 kV differ by 0.08.
+_FAINTEST_CONTRAST = 0.025
 _FINEST_HALF_LENGTH_PIXELS = 1.9
 _FEW_CHORDS = 10
 _HIGH_DOUBT = 0.1
@@ -32,10 +35,28 @@ def objections(micrograph: Micrograph, segmentation: Segmentation) -> list[Notic
     ):
         reason = "no grains stand out from the noise. Use a higher magnification or a slower scan."
         return [Notice("no_grains", f"{micrograph.name}: {reason}")]
-    if segmentation.statistics.fractions.min() < _SMALLEST_FRACTION:
-        reason = "it does not show pores and two solids. Use a backscatter image of an anode."
+    if segmentation.statistics.fractions.min() < _SMALLEST_FRACTION or _solids_look_alike(
+        micrograph, segmentation
+    ):
+        reason = "pores and two solids cannot be told apart in it. Use a backscatter image with more contrast."
         return [Notice("missing_phase", f"{micrograph.name}: {reason}")]
     return []
+
+
+def _solids_look_alike(micrograph: Micrograph, segmentation: Segmentation) -> bool:
+    """The networks expect two solids, and can find the second in the noise of a single one."""
+    step = max(1, round(np.sqrt(segmentation.classes.size / 200_000)))
+    greys, classes = (
+        micrograph.analysed[::step, ::step].astype(float),
+        segmentation.classes[::step, ::step],
+    )
+    # Blurred rims of pores would pass for a darker solid.
+    inside = ndimage.minimum_filter(classes, 3) > 0
+    darker, brighter = (greys[inside & (classes == solid)] for solid in (1, 2))
+    if not (darker.size and brighter.size):
+        return True
+    span = np.ptp(np.percentile(greys, (1, 99)))
+    return bool(abs(np.median(brighter) - np.median(darker)) < _FAINTEST_CONTRAST * span)
 
 
 def cautions(micrograph: Micrograph, segmentation: Segmentation) -> list[Notice]:

@@ -18,6 +18,9 @@ from sofcview.sem.voxel_walk import inlined, kernel
 _LOWEST_STRATIFIED_DOSE = 3 * STRATA
 # With fewer counts than this, their variance is too uncertain to stop on.
 _FEWEST_COUNTS = 30
+# Stopping just when the pairs happen to agree adds noise. A level pixel never needs this share of
+# the dose, so there the choice is never close.
+_SMALLEST_SHARE = 0.3
 
 
 @kernel
@@ -70,9 +73,8 @@ def expose_pixel(
         total = first + second + third
         shot_variance = electrons * (squares / followed - (total / followed) ** 2)
         sampling_variance = pair_squares * (electrons / followed) ** 2
-        # Without a margin, the loop would stop just when the pairs happened to agree.
-        margin = 1 + 2.5 / math.sqrt(pair_squares + 1)
-        if total >= _FEWEST_COUNTS and margin * sampling_variance <= shot_variance:
+        may_stop = total >= _FEWEST_COUNTS and followed >= _SMALLEST_SHARE * electrons
+        if may_stop and sampling_variance <= shot_variance:
             break
     if not stratified or first + second + third == 0:
         return first, second, third

@@ -25,7 +25,8 @@ _CONTINUATIONS = 1024
 STRATA = 128
 LOWEST_ENERGY_EV = 50.0
 _THINNING = 8
-_KEPT = 1 << 13
+# Powers of two, so that a mask wraps an index.
+_KEPT, _KEPT_IN_DRAFT = 1 << 13, 1 << 11
 # Smaller losses are continuous. Larger ones are single collisions, which spread the ranges.
 _HARD_LOSS_EV = 60.0
 _TABLE_STEPS = 2048
@@ -69,8 +70,8 @@ def heading_bin(step: Vector, per_length: float) -> int:
 @lru_cache(maxsize=32)
 def trajectories(material: Material, beam_ev: float, draft: bool) -> Trajectories:
     levels_ev = energy_levels_ev(beam_ev)
-    thinning = 1 if draft else _THINNING
-    points = _simulate(material, levels_ev, _KEPT * thinning)
+    size, thinning = (_KEPT_IN_DRAFT, 1) if draft else (_KEPT, _THINNING)
+    points = _simulate(material, levels_ev, size * thinning)
     points[:, 1:-1] -= _CORNER_PUSH * np.diff(points, 2, axis=1)
     # Thinning a sorted set keeps the larger set's precision in a library that fits the CPU's cache.
     exit_chord, reach = _exits(points)
@@ -110,7 +111,7 @@ def _simulate(material: Material, levels_ev: np.ndarray, count: int) -> np.ndarr
     points = np.zeros((count, CHORDS + 1, 3), np.float32)
     parallel_map(
         lambda rows: _follow(points[rows], rows.start, levels_ev, table, cosines),
-        blocks(count, 1, 1024),
+        blocks(count, 1, 512),
     )
     return points
 

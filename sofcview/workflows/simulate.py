@@ -28,6 +28,7 @@ from sofcview.sem.nebula.engine import NebulaJob
 _CLEAR_CONTRAST = 0.04
 PREVIEW_PIXELS = 96
 _FIRST_PREVIEW_ELECTRONS = 100
+_MOST_PREVIEW_ELECTRONS = 10_000
 
 
 def simulate(
@@ -97,12 +98,10 @@ def previews(
     corner = Volume(volume.labels[:, :PREVIEW_PIXELS, :PREVIEW_PIXELS], volume.voxel_nm)
     # Fast electrons cross more voxels each.
     first = round(_FIRST_PREVIEW_ELECTRONS * min(5 / microscope.kv, 1) ** 1.2)
-    for electrons in sorted({min(first, microscope.electrons), min(microscope.electrons, 10_000)}):
-        dosed = replace(microscope, electrons=electrons)
-        yield (
-            electrons,
-            counts_by_phase(corner, specimen, dosed, 0, progress, draft=True).sum(axis=0),
-        )
+    for most, draft in ((first, True), (_MOST_PREVIEW_ELECTRONS, False)):
+        dosed = replace(microscope, electrons=min(microscope.electrons, most))
+        counts = counts_by_phase(corner, specimen, dosed, 0, progress, draft=draft)
+        yield dosed.electrons, counts.sum(axis=0)
 
 
 def _gpu_works(engine: str, on_notice: Callable[[str], None]) -> bool:

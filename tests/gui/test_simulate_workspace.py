@@ -12,7 +12,7 @@ from sofcview.gui.simulate.runs import CANCELLED, DONE, FAILED, RUNNING, WAITING
 @pytest.fixture
 def workspace(window, until):
     window.tabs.setCurrentIndex(1)
-    until(lambda: window.simulate)
+    until(lambda: window.simulate and window.simulate.isVisible())
     window.simulate.controls.side.setValue(16)
     return window.simulate
 
