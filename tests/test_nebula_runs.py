@@ -115,8 +115,10 @@ def test_real_nebula_gives_its_known_flat_yields(real_nebula, cli, tmp_path):
 
 
 def test_real_nebula_and_the_built_in_engine_see_the_same_tiled_anode(real_nebula, monkeypatch):
+    # Each tile then gets only a part of the volume.
+    monkeypatch.setattr(parts, "_FLIGHT_NM", 500)
     monkeypatch.setattr(parts, "TILE_PIXELS", 10)
-    volume = generate(ANODE, (40, 12, 20), 100, seed=4)
+    volume = generate(ANODE, (40, 12, 26), 100, seed=4)
     microscope = Microscope(5, 500, spot_fwhm_nm=40, detector_degrees=(10, 75), threshold_ev=200)
     nebulas = simulate(volume, microscope, engine="nebula").pixels
     expected = simulate(volume, replace(microscope, electrons=50_000)).pixels / 100

@@ -6,6 +6,7 @@ from support import ANODE, picture_of, section
 
 import sofcview
 from sofcview import Micrograph, Parameters, Phase
+from sofcview.inference.reconstruction import reconstruct_sample
 
 NAME = "<b>Probe & µ</b>.png"
 
@@ -20,6 +21,12 @@ def test_a_small_volume_is_not_what_gets_measured(result):
     assert result.volume.labels.shape == (32, 32, 32)
     longest_um = max(result.descriptors["mean_chord_um", phase].value for phase in Phase)
     assert result.measured_side_voxels * result.measured_voxel_nm / 1000 >= 20 * longest_um
+
+
+def test_voxels_too_coarse_for_the_grains_are_not_measured_either(result):
+    coarse = reconstruct_sample(result.prediction, size=40, voxel_nm=800)
+    assert coarse.volume.voxel_nm == 800
+    assert coarse.descriptors == result.descriptors
 
 
 def test_descriptors_are_those_of_the_anode_behind_the_image(result):

@@ -1,6 +1,7 @@
 """The `sofcview` program."""
 
 import io
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -30,6 +31,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     options = parser.parse_args(arguments)
     module = import_module(f"sofcview.cli.{_MODULES.get(options.command, options.command)}")
+    # A scheduler's SIGTERM must end a child Nebula and remove temporary files, as Ctrl+C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with progress_bar() as progress:
             outcome = getattr(module, f"run_{options.command}")(options, progress)

@@ -65,6 +65,7 @@ def run_dose(options: Namespace, progress: Progress) -> Outcome:
 
 
 def _conditions(options: Namespace, electrons: int) -> tuple[Microscope, Specimen]:
-    detector = tuple(options.detector_degrees)
-    microscope = Microscope(options.kv, electrons, options.spot_nm, detector, options.threshold_ev)
+    microscope = Microscope(
+        options.kv, electrons, options.spot_nm, options.detector_degrees, options.threshold_ev
+    )
     return microscope, Specimen.named(options.nickel, options.ceramic, options.pores)

@@ -13,15 +13,13 @@ def data_bar_rows(pixels: np.ndarray) -> int:
     tolerance = _FLAT_TOLERANCE * np.ptp(sample)
     flat_share = (np.abs(sample - np.median(sample, axis=1, keepdims=True)) <= tolerance).mean(1)
     first_possible = int(len(pixels) * _LOWEST_PICTURE_SHARE)
-    if first_possible == 0 or flat_share[:first_possible].max() > 0.9:
+    is_ruled = flat_share > 0.93
+    if is_ruled[:first_possible].any():
         # The picture has even rows of its own, so only a perfectly even one stands out.
-        exact = np.ptp(sample, axis=1) == 0
-        flat_share = (
-            flat_share * 0
-            if exact[:first_possible].any()
-            else np.where(exact, 1, np.minimum(flat_share, 0.9))
-        )
-    for row in np.flatnonzero(flat_share[first_possible:] > 0.93) + first_possible:
+        is_ruled = np.ptp(sample, axis=1) == 0
+    if first_possible == 0 or is_ruled[:first_possible].any():
+        return 0
+    for row in np.flatnonzero(is_ruled):
         if np.median(flat_share[row:]) > 0.5:
             return len(pixels) - int(row)
     return 0

@@ -39,6 +39,9 @@ def read_image(path: StrPath, pixel_nm: float | None = None) -> Micrograph:
         pixels, scale, facts = picture.pixels, picture.scale, picture.facts
         if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
             raise InputError("some pixels are not numbers (NaN or infinity).")
+        if "labels" in facts:
+            # Whichever solid was the brighter in the micrograph, here it is the ceramic's 255.
+            facts = facts | {"brighter": "ceramic"}
         if facts:
             bar_rows = 0
         elif scale is not None and 0 < (scale.scanned_rows or 0) <= len(pixels):

@@ -16,6 +16,7 @@ from sofcview.files.images import read_picture
 from sofcview.files.labels import LabelValues, to_file_values, to_phases, value_shares
 
 VOLUME_SUFFIXES = (".tif", ".tiff", ".vti", ".vtk")
+_LABELS_FACT = {"labels": "pore 0, nickel 127, ceramic 255"}
 
 
 def read_volume(
@@ -93,7 +94,7 @@ def write_volume(
     path = Path(path)
     check_volume_suffix(path)
     values = to_file_values(volume.labels)
-    facts = {"labels": "pore 0, nickel 127, ceramic 255", **(facts or {})}
+    facts = _LABELS_FACT | (facts or {})
     with writing(path, overwrite) as partial:
         if path.suffix.lower().startswith(".tif"):
             tiff_files.write_tiff(partial, values, volume.voxel_nm, facts)
@@ -105,7 +106,7 @@ def write_phase_map(
     phases: np.ndarray, pixel_nm: float, path: StrPath, overwrite: bool, facts: dict[str, Any]
 ) -> None:
     with writing(Path(path), overwrite) as partial:
-        tiff_files.write_tiff(partial, to_file_values(phases), pixel_nm, facts)
+        tiff_files.write_tiff(partial, to_file_values(phases), pixel_nm, _LABELS_FACT | facts)
 
 
 def _write_vtk(path: Path, values: np.ndarray, voxel_um: float, facts: dict[str, Any]) -> None:

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QLabel, QVBoxLayout
 
 from sofcview.core.estimate import Estimate
 from sofcview.gui.style import INK
@@ -19,9 +21,17 @@ class IntervalPlot(pyqtgraph.PlotWidget):
         self.hideAxis("bottom")
         small = QFont()
         small.setPointSize(8)
-        self.getAxis("left").setStyle(tickFont=small, maxTickLevel=1, hideOverlappingLabels=True)
+        # pyqtgraph's own title would push a narrow plot out of its frame.
+        self.heading = QLabel(self, alignment=Qt.AlignmentFlag.AlignHCenter)
+        self.heading.setFont(small)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 2, 0, 0)
+        layout.addWidget(self.heading, alignment=Qt.AlignmentFlag.AlignTop)
+        self.getAxis("left").setStyle(
+            tickFont=small, maxTickLevel=1, tickLength=-3, hideOverlappingLabels=True
+        )
         self.getAxis("left").setWidth(34)
-        self.plotItem.layout.setContentsMargins(0, 0, 2, 8)
+        self.plotItem.layout.setContentsMargins(0, 22, 2, 8)
         self._band = pyqtgraph.BarGraphItem(x=[], height=[], width=1, pen=pyqtgraph.mkPen(None))
         self._whiskers = pyqtgraph.ErrorBarItem(x=np.zeros(0), y=np.zeros(0), beam=0.25, pen=INK)
         self._line = pyqtgraph.PlotCurveItem(pen=pyqtgraph.mkPen(INK, width=2))
@@ -52,7 +62,6 @@ class IntervalPlot(pyqtgraph.PlotWidget):
         self._frame(title, 1, [*values, estimate.low, estimate.high])
 
     def _frame(self, title: str, last_place: int, values: Sequence[float]) -> None:
-        self.setTitle(title, size="8pt", color=INK)
-        self.plotItem.titleLabel.setMinimumWidth(0)
+        self.heading.setText(title)
         self.setXRange(-0.6, last_place + 0.6, padding=0)
         self.setYRange(min(values), max(values), padding=0.12)

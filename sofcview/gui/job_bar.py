@@ -42,6 +42,7 @@ class JobBar(QWidget):
         self.rows = [_JobRow(pool) for _ in range(_MOST_SHOWN)]
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
+        layout.addStretch()
         for row in self.rows:
             layout.addWidget(row)
         # Polled, so that a job may report as often as it likes.

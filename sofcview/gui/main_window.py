@@ -41,7 +41,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("sofcview")
         self.setWindowIcon(QIcon(str(ICON)))
         self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        self.resize((self.screen().availableSize() * 0.94).boundedTo(QSize(1440, 900)))
         self.pool = JobPool(_load_science)
         self.images = ImageList(self.pool)
         self.saver = Saver(self, self.pool, self._source_files)

@@ -17,8 +17,8 @@ QLabel[role="prompt"] { background: #e1eefb; border-radius: 3px; }
 QLabel[role="warning"] { background: #fff3d0; border-radius: 3px; }
 QLabel[role="error"] { background: #fde0de; border-radius: 3px; }
 QLineEdit[needed="true"] { border: 2px solid #2f7fd0; border-radius: 3px; }
-QTableWidget::item { padding: 0 6px; }
-QHeaderView::section { padding-left: 8px; font-weight: bold; }
+QTableWidget::item { padding: 0 3px; }
+QHeaderView::section { padding-left: 5px; font-weight: bold; }
 QPushButton:checked { background: #2f6fb3; color: white; }
 """
 

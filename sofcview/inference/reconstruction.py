@@ -16,7 +16,8 @@ from sofcview.inference.prediction import Prediction
 from sofcview.microstructure.excursion_model import generate
 
 # Of the coarsest phase. The margin over 20 covers the chord's prediction and its scatter.
-_CHORDS_ACROSS = 22
+_CHORDS_ACROSS = 23
+_VOXELS_PER_CHORD = 4
 _SMALLEST_SIDE = 128
 _LARGEST_DEFAULT_SIDE = 400
 _LARGEST_MEASURED_SIDE = 640
@@ -30,7 +31,7 @@ class Reconstruction:
     volume: Volume
     seed: int
     descriptors: Descriptors[Estimate]
-    # The cube that the descriptors come from: `volume`, unless that is too small to trust.
+    # The cube that the descriptors come from: `volume`, unless that is too small or coarse.
     measured_side_voxels: int
     measured_voxel_nm: float
     marginal_phases: tuple[Phase, ...]
@@ -82,14 +83,13 @@ def reconstruct_sample(
     parameters = prediction.posterior.parameters
     if size is not None:
         check_volume_shape((size,) * 3)
-    if voxel_nm is None:
-        # Rough surfaces have more area at finer voxels, so stay at the scale that was seen.
-        side, voxel_nm = _wide_enough(
-            prediction, _finest_pixel_nm(prediction), _LARGEST_DEFAULT_SIDE
-        )
-        measured_voxel_nm = voxel_nm
-    else:
-        check_size_nm(voxel_nm, "voxel size")
+    # Rough surfaces have more area at finer voxels, so by default stay at the scale that was seen.
+    seen_nm = _finest_pixel_nm(prediction)
+    side, measured_voxel_nm = _wide_enough(prediction, seen_nm, _LARGEST_DEFAULT_SIDE)
+    voxel_nm = measured_voxel_nm if voxel_nm is None else check_size_nm(voxel_nm, "voxel size")
+    shortest_chord_nm = 1000 * min(parameters.mean_chords_um(seen_nm))
+    resolves = voxel_nm <= max(measured_voxel_nm, shortest_chord_nm / _VOXELS_PER_CHORD)
+    if resolves and voxel_nm != measured_voxel_nm:
         side, measured_voxel_nm = _wide_enough(prediction, voxel_nm, _LARGEST_MEASURED_SIDE)
 
     def realise(side: int, voxel_nm: float, part: Progress) -> Volume:
@@ -99,7 +99,7 @@ def reconstruct_sample(
     if on_volume is not None:
         on_volume(volume)
     measured = volume
-    if len(volume.labels) * voxel_nm < side * measured_voxel_nm:
+    if not resolves or len(volume.labels) * voxel_nm < side * measured_voxel_nm:
         measured = realise(side, measured_voxel_nm, progress.part(0.3, 0.4))
     descriptors, marginal = with_intervals(
         measure(measured, progress=progress.part(0.4, 0.85)),

@@ -101,12 +101,19 @@ def _section(heading: str, *content: Flowable) -> KeepTogether:
 
 
 def _table(rows: list[list[str]]) -> Table:
-    style = [
+    style: list[tuple] = [
         ("FONT", (0, 0), (-1, -1), "DejaVuSans", 8),
         ("FONT", (0, 0), (-1, 0), "DejaVuSans-Bold", 8),
         ("LINEBELOW", (0, 0), (-1, 0), 0.6, "black"),
         ("ROWBACKGROUNDS", (0, 1), (-1, -1), ["white", "#f1f3f6"]),
     ]
+    for index, row in enumerate(rows):
+        if len(row) < len(rows[0]):
+            # One value that belongs to no column.
+            style += [
+                ("SPAN", (1, index), (-1, index)),
+                ("ALIGN", (1, index), (-1, index), "CENTER"),
+            ]
     return Table(rows, style=style, hAlign="LEFT", spaceAfter=6)
 
 

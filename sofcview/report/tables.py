@@ -36,7 +36,7 @@ def estimate_texts(estimate: Estimate) -> tuple[str, str]:
 
 def cell_text(value: Estimate | float) -> str:
     if isinstance(value, Estimate):
-        return "{} ({})".format(*estimate_texts(value))
+        return "{} ({})".format(*estimate_texts(value)).replace(" to ", "–")
     return f"{value:.4g}"
 
 

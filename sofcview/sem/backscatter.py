@@ -1,6 +1,7 @@
 """The built-in engine: a backscatter image of a volume's top face, between mirror walls."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from sofcview.sem.exposure import expose
 from sofcview.sem.microscope import Microscope, Specimen
 from sofcview.sem.scene import build_detector, build_scene
 
-_ELECTRONS_PER_BLOCK = 200_000
+_ELECTRONS_PER_BLOCK = 100_000
 
 
 def counts_by_phase(
@@ -66,7 +67,11 @@ def flat_counts(
 
 def flat_yields(specimen: Specimen, microscope: Microscope) -> np.ndarray:
     """Counts per electron on each phase, to 0.5 %."""
-    microscope = replace(microscope, electrons=200_000)
+    return _flat_yields(specimen, replace(microscope, electrons=200_000)).copy()
+
+
+@lru_cache(maxsize=32)
+def _flat_yields(specimen: Specimen, microscope: Microscope) -> np.ndarray:
     counts = [flat_counts(phase, specimen, microscope, 1)[0] for phase in Phase]
     return np.array(counts) / microscope.electrons
 

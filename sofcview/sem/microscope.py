@@ -50,6 +50,7 @@ class Microscope:
     threshold_ev: float = 50.0
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "detector_degrees", tuple(self.detector_degrees))
         if not 1 <= self.kv <= 30:
             raise InputError(f"The voltage must be between 1 and 30 kV, not {self.kv:g}.")
         if not 1 <= self.electrons <= MAX_ELECTRONS:

@@ -68,7 +68,8 @@ def test_from_a_dropped_file_to_exports(qtbot, window, until, save_as, anode_png
     until(lambda: not window.pool.jobs)
     assert (tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")
     assert pyvista.read(tmp_path / "v.vti").n_cells == expected.volume.labels.size
-    assert sofcview.info(tmp_path / "m.tif").brighter == "nickel"
+    reopened = sofcview.predict(tmp_path / "m.tif")
+    assert np.mean(reopened.phase_map() == expected.prediction.phase_map()) > 0.95
 
 
 def test_arrow_keys_step_through_and_the_choice_holds_for_one_sample(

@@ -55,6 +55,7 @@ class TextTable(QTableWidget):
     def fill(self, rows: list[list[str]], tips: list[str]) -> None:
         self.rows = rows
         self.clear()
+        self.clearSpans()
         self.setRowCount(len(rows) - 1)
         self.setColumnCount(len(rows[0]))
         self.setHorizontalHeaderLabels(rows[0])
@@ -62,6 +63,10 @@ class TextTable(QTableWidget):
             for column, text in enumerate(texts):
                 self.setItem(row, column, item := QTableWidgetItem(text))
                 item.setToolTip(f"<p>{tip}</p>")
+            if len(texts) < len(rows[0]):
+                # One value that belongs to no column.
+                self.setSpan(row, 1, 1, len(rows[0]) - 1)
+                item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setFixedWidth(sum(map(self.sizeHintForColumn, range(len(rows[0])))) + 30)
 
     def _copy(self) -> None:

@@ -34,9 +34,9 @@ class Controls(QWidget):
             "Pore fraction": SliderField(0.33, 0.02, 0.9, 0.01),
             "Nickel fraction": SliderField(0.3, 0.02, 0.9, 0.01),
             "Nickel fineness p1": SliderField(2, 0.3, 6, 0.05, " /µm"),
-            "smoothness p2": SliderField(1.9, 1, 2, 0.01),
+            "Nickel smoothness p2": SliderField(1.9, 1, 2, 0.01),
             "Pore fineness p3": SliderField(2, 0.3, 6, 0.05, " /µm"),
-            "smoothness p4": SliderField(1.9, 1, 2, 0.01),
+            "Pore smoothness p4": SliderField(1.9, 1, 2, 0.01),
         }
         self.voxel = number_box(50, 1, 1000, 0.5, " nm")
         self.side = number_box(400, 16, 1024, 16, " px")

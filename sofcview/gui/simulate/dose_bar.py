@@ -48,7 +48,7 @@ class DoseBar(QWidget):
         self.button = QPushButton("Match the dose")
         items = (
             None,
-            "Measured noise in",
+            "Noise in",
             self.method,
             "Black level",
             self.black_level,
@@ -58,7 +58,7 @@ class DoseBar(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
 
     def centre_box(self, shape: tuple[int, ...]) -> None:
-        side = max(12, min(shape) // 40)
+        side = max(12, min(shape) // 25)
         self.box.setSize((side, side))
         self.box.setPos((shape[1] // 2, shape[0] // 2))
 

@@ -16,6 +16,7 @@ from sofcview.meshes.surfaces import closed_surface, phase_margins, tpb_polyline
 _STILL_DETAIL = 96
 _LARGE_STILL_DETAIL = 160
 _MOVING_DETAILS = (28, 36, 44, 56, 72, 96)
+_TRANSLUCENT_LAYERS = 2
 _SLOW_FRAME_S = 0.065
 _QUICK_FRAME_S = 0.02
 
@@ -27,6 +28,9 @@ class Scene:
         # Multisampling quadruples the time on software OpenGL.
         self._plotter.disable_anti_aliasing()
         self._plotter.enable_parallel_projection()
+        # VTK's default blends all translucent layers alike, which turns them to mud.
+        self._plotter.renderer.SetUseDepthPeeling(True)
+        self._plotter.renderer.SetMaximumNumberOfPeels(_TRANSLUCENT_LAYERS)
         self._labels = np.zeros((2, 2, 2), np.uint8)
         self._moving_level = 2
         self._built: tuple[Appearance, int] | None = None
@@ -93,7 +97,9 @@ class Scene:
             for phase, surface in zip(Phase, self._surfaces(*cut, detail), strict=True):
                 if appearance.shown[phase] and surface.n_points:
                     rgb = pyvista.Color(appearance.colours[phase]).int_rgb
-                    shaded = np.outer(_daylight(surface), rgb).astype(np.uint8)
+                    shaded = np.outer(_daylight(surface) ** appearance.opacity, rgb).astype(
+                        np.uint8
+                    )
                     surface.point_data.set_scalars(shaded, "colour")
                     look = self._show(phase, surface, None)
                     look.opacity, look.interpolation, look.culling = (
@@ -104,7 +110,7 @@ class Scene:
                     look.ambient, look.diffuse = 0.38, 0.75
         if appearance.tpb:
             look = self._show("tpb", self._lines(*cut), TPB_COLOUR)
-            look.line_width, look.lighting = 2, False
+            look.line_width, look.lighting = 3.5, False
         depth, rows, columns = self._labels.shape
         box = pyvista.Box((0, columns, 0, rows, 0, depth)).outline()
         self._show("box", box, "#8a919c").lighting = False

@@ -21,7 +21,7 @@ from sofcview.gui.view3d.volume_view import VolumeView
 
 SURFACES, THREE_SLICES, ONE_SLICE = "Surfaces", "Three slices", "One slice"
 # Opaque solids would hide the TPB, which lies in their creases.
-_OPACITY_WITH_TPB = 25
+_OPACITY_WITH_TPB = 20
 
 
 class VolumePane(QWidget):

@@ -1,6 +1,7 @@
 """Making Nebula's material files with cstool."""
 
 import json
+import re
 import shutil
 import tempfile
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from sofcview.files.access import reading, require_writable, writing
 from sofcview.sem.materials import CGO, NICKEL, YSZ, Material
 from sofcview.sem.programs import last_line, run_program
 
-_END_MARKS = ("-1", "-1.", "-1.0")
+_END_MARK = re.compile(r"-1(\.0*)?")
 YOU_SUPPLY = (
     "You supply cstool itself; ELSEPA's elscata on PATH; an optical table for each material; and, "
     "for cstool's first run, a network connection or its three ENDF archives. cstool comes with "
@@ -115,7 +116,7 @@ def run_cstool(
 def _check_optical_table(path: Path) -> None:
     with reading(path):
         rows = [line.split() for line in path.read_text("latin-1").splitlines() if line.strip()]
-        if len(rows) < 4 or rows[0][-1] not in _END_MARKS or rows[-1][0] not in _END_MARKS:
+        if len(rows) < 4 or not all(map(_END_MARK.fullmatch, (rows[0][-1], rows[-1][0]))):
             raise InputError(
                 "this is not an optical table for cstool: shell energies and -1 on the first "
                 "line, then eV and Im(-1/ε) on each, and '-1 -1' on the last."
