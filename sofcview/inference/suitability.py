@@ -38,7 +38,7 @@ def objections(micrograph: Micrograph, segmentation: Segmentation) -> list[Notic
     if segmentation.statistics.fractions.min() < _SMALLEST_FRACTION or _solids_look_alike(
         micrograph, segmentation
     ):
-        reason = "pores and two solids cannot be told apart in it. Use a backscatter image with more contrast."
+        reason = "pores and two solids cannot be told apart. Use a clearer backscatter image."
         return [Notice("missing_phase", f"{micrograph.name}: {reason}")]
     return []
 

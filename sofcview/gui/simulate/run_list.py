@@ -65,7 +65,7 @@ class RunList(QWidget):
                 self.table, [str(run.number), "", _ENGINE_NAMES[run.engine], settings]
             )
             self.table.setCurrentItem(item)
-        item.setText(1, f"Done in {run.seconds:.0f} s" if run.state == DONE else run.state)
+        item.setText(1, f"Done in {run.seconds:.1f} s" if run.state == DONE else run.state)
         self._enable_buttons()
 
     def _announce(self) -> None:
