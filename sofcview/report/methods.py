@@ -53,7 +53,6 @@ def method_paragraphs(reconstruction: Reconstruction) -> list[str]:
         ),
         "The 90 % intervals cover the limited field of view, the phase map's errors and the "
         "scatter between realisations, as calibrated on simulated images. They assume that the "
-        "sample is isotropic and that the model describes it. Fractions, areas and chords follow "
-        "closely from the section; the TPB and the tortuosities rest on the model's shapes, and "
-        "for a real anode can lie outside their intervals.",
+        "sample is isotropic and that the model describes it. A real anode's areas, chords, TPB "
+        "and tortuosities rest on the model's shapes, and can lie outside their intervals.",
     ]
