@@ -26,6 +26,10 @@ def test_the_ends_of_the_voltage_range_keep_the_materials_in_order(kv):
     assert 0.02 < flat_yield("resin", kv) < flat_yield("NiO", kv) < flat_yield("Ni", kv) < 0.5
 
 
+def test_slow_electrons_still_slow_down_in_gold():
+    assert 0.35 < flat_yield("Au:19.3", 1) < 0.6
+
+
 @pytest.mark.parametrize("text", ["cgo", "Ce4GdO10:7.2", " Ce0,8 Gd0,2 O2 : 7,2"])
 def test_one_material_however_it_is_typed(text):
     assert parse_material(text).electrons_per_nm3 == pytest.approx(CGO.electrons_per_nm3)

@@ -112,7 +112,7 @@ class MainWindow(QMainWindow):
 
     def _prepare_simulate(self) -> None:
         """It is built on first use, which keeps the launch quick."""
-        if self.simulate is None:
+        if self.simulate is None and "simulate" not in self.pool.jobs:
             self.pool.submit("simulate", "Getting ready", _load_simulator, self._build_simulate)
 
     def _build_simulate(self, _: None) -> None:

@@ -6,6 +6,7 @@ are interpolated from coarse noise instead. The cost thus depends on the shape a
 """
 
 import math
+from contextlib import suppress
 from functools import cache, lru_cache
 from importlib import import_module
 
@@ -36,8 +37,8 @@ def gaussian_field(
     weights, rates = gaussian_mixture(p_per_voxel, exponent)
     short = rates >= _SLOWEST_FFT_RATE
     if short.any():
-        on_gpu = math.prod(shape) >= _FEWEST_GPU_VOXELS and gpu_problem(_gpu_agrees) is None
-        field = _padded_fft_field(shape, weights[short], rates[short], rng, progress, on_gpu)
+        seed = int(rng.integers(1 << 62))
+        field = _fft_field_on_best_device(shape, weights[short], rates[short], seed, progress)
     else:
         field = np.zeros(shape, np.float32)
     if not short.all():
@@ -80,11 +81,21 @@ def _axis_spectra(period: int, rates: np.ndarray) -> np.ndarray:
     return np.maximum(spectra / spectra.sum(axis=1, keepdims=True), 1e-16)
 
 
+def _fft_field_on_best_device(
+    shape: Shape, weights: np.ndarray, rates: np.ndarray, seed: int, progress: Progress
+) -> np.ndarray:
+    if math.prod(shape) >= _FEWEST_GPU_VOXELS and gpu_problem(_gpu_agrees) is None:
+        # A GPU often has less memory than its computer.
+        with suppress(MemoryError):
+            return _padded_fft_field(shape, weights, rates, seed, progress, on_gpu=True)
+    return _padded_fft_field(shape, weights, rates, seed, progress, on_gpu=False)
+
+
 def _padded_fft_field(
     shape: Shape,
     weights: np.ndarray,
     rates: np.ndarray,
-    rng: np.random.Generator,
+    seed: int,
     progress: Progress,
     on_gpu: bool,
 ) -> np.ndarray:
@@ -105,7 +116,6 @@ def _padded_fft_field(
     along_zy, along_x = xp.asarray(weights * along_z.T[:, None, :] * along_y.T), xp.asarray(along_x)
     half_done = xp.empty((periods[0], shape[1], along_x.shape[1]), np.complex64)
     field = xp.empty(shape, np.float32)
-    seed = int(rng.integers(1 << 62))
     quantiles = xp.asarray(_normal_quantiles())
 
     def draw_and_transform_y(planes: slice) -> None:
@@ -130,9 +140,7 @@ def _padded_fft_field(
 
 def _gpu_agrees() -> bool:
     on_cpu, on_gpu = (
-        _padded_fft_field(
-            (9, 20, 31), *gaussian_mixture(0.2, 1.9), np.random.default_rng(0), SILENT, choice
-        )
+        _padded_fft_field((9, 20, 31), *gaussian_mixture(0.2, 1.9), 0, SILENT, choice)
         for choice in (False, True)
     )
     return np.allclose(on_cpu, on_gpu, atol=1e-3)

@@ -29,6 +29,7 @@ _THINNING = 8
 _KEPT, _KEPT_IN_DRAFT = 1 << 13, 1 << 11
 # Smaller losses are continuous. Larger ones are single collisions, which spread the ranges.
 _HARD_LOSS_EV = 60.0
+_MOST_HARD_SHARE = 0.85
 _TABLE_STEPS = 2048
 # Range grows as this power of energy, so levels even in it give chords of one length.
 _RANGE_POWER = 1.7
@@ -101,6 +102,9 @@ def _simulate(material: Material, levels_ev: np.ndarray, count: int) -> np.ndarr
     hard_per_nm = strength * (1 / _HARD_LOSS_EV - 1 / largest_loss)
     hard_ev_per_nm = strength * np.log(largest_loss / _HARD_LOSS_EV)
     stopping = cross_sections.stopping_power_ev_per_nm(material, np.maximum(energies, 50))
+    # Most of a heavy atom's electrons are too tightly bound for a slow one to hit freely.
+    free_share = np.minimum(_MOST_HARD_SHARE * stopping / (hard_ev_per_nm + 1e-9), 1)
+    hard_per_nm, hard_ev_per_nm = free_share * hard_per_nm, free_share * hard_ev_per_nm
     total_per_nm = hard_per_nm + 1 / np.interp(np.log(energies), log_grid, free_path_nm)
     table = np.column_stack([
         1 / total_per_nm,

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,7 @@ _KEEP_UNFINISHED_S = 30 * 24 * 3600
 _MOST_TRIANGLES = 24_000_000
 # Even resin sends back one electron in twenty.
 _SURE_TO_DETECT = 500
+_ONE_AT_A_TIME = Lock()
 
 
 class NebulaJob:
@@ -64,6 +66,17 @@ class NebulaJob:
         self, exposed: np.ndarray, on_counts: Callable[[np.ndarray], None], progress: Progress
     ) -> np.ndarray:
         """Counts by pixel. `on_counts` gets a copy whenever the image has filled further."""
+        # A cancelled job may still be clearing the folder that its resumption is about to use.
+        while not _ONE_AT_A_TIME.acquire(timeout=0.1):
+            progress.update(0)
+        try:
+            return self._run_parts(exposed, on_counts, progress)
+        finally:
+            _ONE_AT_A_TIME.release()
+
+    def _run_parts(
+        self, exposed: np.ndarray, on_counts: Callable[[np.ndarray], None], progress: Progress
+    ) -> np.ndarray:
         parts = split(self._volume, self._specimen, self._microscope, exposed)
         folder = self._folder(parts)
         if finished := len(list(folder.glob("part-*.npy"))):
