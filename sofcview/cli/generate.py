@@ -29,8 +29,7 @@ def run_generate(options: Namespace, progress: Progress) -> Outcome:
         "seed": options.seed,
         "parameters": asdict(parameters),
     }
-    shape = " × ".join(map(str, volume.labels.shape))
-    return Outcome(document, f"Wrote {options.output}: {shape} voxels of {volume.voxel_nm:g} nm.")
+    return Outcome(document, f"Wrote {options.output}: {volume.size_text}.")
 
 
 def _pore_and_nickel(given: dict[Phase, float]) -> tuple[float, float]:

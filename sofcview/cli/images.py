@@ -102,7 +102,7 @@ def _phase_map_path(options: Namespace, index: int) -> Path | None:
 
 def _prediction_document(prediction: Prediction) -> dict[str, Any]:
     return {
-        "brighter": None if prediction.sections[0].came_segmented else prediction.brighter.key,
+        "brighter": prediction.stated_brighter,
         "pixel_nm": prediction.sections[0].pixel_nm,
         "simulated": prediction.simulated,
         "model": prediction.ensemble.name,

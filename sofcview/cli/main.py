@@ -8,7 +8,7 @@ from importlib import import_module
 
 from sofcview.cli.arguments import command_parser, window_parser
 from sofcview.cli.output import Outcome, progress_bar
-from sofcview.core.errors import InputError
+from sofcview.core.errors import InputError, describe_failure
 
 # Each command loads only what it needs.
 _MODULES = {
@@ -36,10 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with progress_bar() as progress:
             outcome = getattr(module, f"run_{options.command}")(options, progress)
-    except InputError as error:
-        outcome = Outcome({"error": str(error)}, "", errors=[str(error)])
-    except MemoryError:
-        message = "There is not enough memory for this job."
+    except (InputError, MemoryError) as error:
+        message = describe_failure(error)
         outcome = Outcome({"error": message}, "", errors=[message])
     except KeyboardInterrupt:
         return 130

@@ -14,8 +14,7 @@ def run_measure(options: Namespace, progress: Progress) -> Outcome:
     volume = read_volume(options.volume, options.voxel_nm, options.labels)
     descriptors = measure(volume, options.axis, options.only, progress.part(0.1, 1))
     context = {"shape": volume.labels.shape, "voxel_nm": volume.voxel_nm, "axis": options.axis}
-    shape = " × ".join(map(str, volume.labels.shape))
-    heading = f"{shape} voxels of {volume.voxel_nm:g} nm; tortuosity along {options.axis}"
+    heading = f"{volume.size_text}; tortuosity along {options.axis}"
     return Outcome(
         {"file": str(options.volume), **context, **descriptors.nested(float)},
         f"{options.volume}: {heading}\n{table(descriptor_rows(descriptors))}",

@@ -11,3 +11,13 @@ class UnsuitableImageError(InputError):
 
 class Cancelled(Exception):
     """The user stopped the job."""
+
+
+def describe_failure(error: BaseException) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, Cancelled):
+        return "Cancelled."
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this job."
+    return f"Unexpected {type(error).__name__}: {error}"

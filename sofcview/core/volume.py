@@ -41,3 +41,7 @@ class Volume:
     @property
     def voxel_um(self) -> float:
         return self.voxel_nm / 1000
+
+    @property
+    def size_text(self) -> str:
+        return f"{' × '.join(map(str, self.labels.shape))} voxels of {self.voxel_nm:g} nm"

@@ -10,7 +10,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from sofcview.core.errors import Cancelled, InputError
+from sofcview.core.errors import Cancelled, InputError, describe_failure
 from sofcview.core.progress import Progress
 
 _THREADS = 8
@@ -37,16 +37,6 @@ class Job:
 
     def _note(self, share_done: float, activity: str) -> None:
         self.share_done, self.activity = share_done, activity
-
-
-def describe_failure(error: BaseException) -> str:
-    if isinstance(error, InputError):
-        return str(error)
-    if isinstance(error, Cancelled):
-        return "Cancelled."
-    if isinstance(error, MemoryError):
-        return "There is not enough memory for this job."
-    return f"Unexpected {type(error).__name__}: {error}"
 
 
 class JobPool(QObject):

@@ -55,6 +55,8 @@ def draw_cutouts(shape: tuple[int, ...], members: int, seed: int) -> list[Cutout
 
 def binned(image: np.ndarray, factor: int) -> np.ndarray:
     """Means of blocks, without the rows and columns that do not fill one."""
+    if factor == 1:
+        return image
     rows, columns = (side // factor for side in image.shape)
     whole = image[: rows * factor, : columns * factor]
     return whole.reshape(rows, factor, -1).mean(axis=1).reshape(rows, columns, factor).mean(axis=2)
@@ -65,7 +67,7 @@ def choose_binning(image: np.ndarray) -> int:
     factor = 1
     # A tile understates grains nearly as large as itself, so look again after binning.
     for _ in range(3):
-        length = half_length_pixels(binned(image, factor) if factor > 1 else image)
+        length = half_length_pixels(binned(image, factor))
         wanted = min(round(factor * length / _PREFERRED_HALF_LENGTH), largest)
         if wanted <= factor:
             break
@@ -83,9 +85,10 @@ def half_length_pixels(image: np.ndarray) -> float:
         (np.abs(fft.rfft(view, 2 * side)) ** 2).sum(axis=(0, 1))
         for view in (tiles, tiles.transpose(0, 2, 1))
     )
-    covariance = fft.irfft(power)[1 : side // 2] / (side - np.arange(1, side // 2))
+    products = fft.irfft(power)
+    covariance = products[1 : side // 2] / (side - np.arange(1, side // 2))
     # Mostly noise: there is nothing to measure.
-    if covariance[0] <= 0.03 * fft.irfft(power)[0] / side:
+    if covariance[0] <= 0.03 * products[0] / side:
         return 0.0
     falling = np.minimum.accumulate(covariance / covariance[0])
     return float(np.interp(-0.5, -falling, np.arange(1, side // 2)))

@@ -1,7 +1,6 @@
 """A trained model: a folder of ONNX networks, their calibration, and how they were made."""
 
 import hashlib
-import json
 from functools import lru_cache
 from pathlib import Path
 
@@ -42,7 +41,6 @@ class Ensemble:
         self.name = folder.name
         self.networks = Networks(sorted(folder.glob("*.onnx")))
         self.calibration = Calibration.load(folder / CALIBRATION_FILE)
-        self.record = json.loads((folder / RECORD_FILE).read_bytes())
 
 
 def shipped_models() -> list[str]:

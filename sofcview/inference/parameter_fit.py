@@ -16,7 +16,7 @@ from scipy import special
 from sofcview.core.phases import Phase, class_of_phase
 from sofcview.inference.network_io import INTERFACES
 from sofcview.inference.section_statistics import LAGS, SectionStatistics
-from sofcview.microstructure.excursion_model import EXPONENT_RANGE, Parameters
+from sofcview.microstructure.excursion_model import EXPONENT_RANGE, Parameters, thresholds
 
 LOG_P = [2, 4]
 EXPONENTS = [3, 5]
@@ -30,7 +30,7 @@ _TRUSTED_DECAY = 0.08
 def fit_parameters(statistics: SectionStatistics, brighter: Phase) -> np.ndarray:
     fractions = np.maximum(statistics.fractions[class_of_phase(brighter)], _SMALLEST_FRACTION)
     pore, nickel, _ = fractions / fractions.sum()
-    lambda_z, lambda_y = -2 * math.log(nickel), -special.ndtri(pore / (1 - nickel))
+    lambda_y, lambda_z = thresholds(pore, nickel)
 
     leaves_nickel, pore_to_ceramic = split_by_field(statistics.pair_chances, brighter)
     neither_nickel = np.maximum(1 - nickel - leaves_nickel / 2, 1e-6)

@@ -87,6 +87,11 @@ class Prediction:
     def simulated(self) -> bool:
         return any(section.micrograph.simulated for section in self.sections)
 
+    @property
+    def stated_brighter(self) -> str | None:
+        """As exports give it. Sections that came segmented have no brighter solid."""
+        return None if self.sections[0].came_segmented else self.brighter.key
+
     def phase_map(self, image: int = 0) -> np.ndarray:
         """`Phase` labels on the pixels of that image, without its data bar."""
         return np.array(class_of_phase(self.brighter), np.uint8)[

@@ -32,7 +32,7 @@ def segment(
     image: np.ndarray, networks: Networks, seed: int = 0, progress: Progress = SILENT
 ) -> Segmentation:
     binning = choose_binning(image)
-    channels = network_input(binned(image, binning) if binning > 1 else image)
+    channels = network_input(binned(image, binning))
     shape = channels.shape[1:]
     cutouts = draw_cutouts(shape, len(networks), seed)
     fade = _fade(cutouts[0].side)

@@ -23,6 +23,11 @@ _P_PER_VOXEL_RANGE = (1e-5, 10.0)
 _THRESHOLD_SAMPLE_VOXELS = 500_000
 
 
+def thresholds(pore: float, nickel: float) -> tuple[float, float]:
+    """Eq. 2: λY and λZ for these volume fractions."""
+    return -NormalDist().inv_cdf(pore / (1 - nickel)), -2 * math.log(nickel)
+
+
 @dataclass(frozen=True)
 class Parameters:
     """The model's six parameters. `p1` and `p3` are per µm."""
@@ -45,14 +50,13 @@ class Parameters:
     def from_fractions(
         cls, pore: float, nickel: float, p1: float, p2: float, p3: float, p4: float
     ) -> "Parameters":
-        """Eq. 2: the thresholds that give these volume fractions on average."""
+        """The parameters that give these volume fractions on average."""
         if not (pore > 0 and nickel > 0 and pore + nickel < 1 - 1e-9):
             raise InputError(
                 f"Pore {pore:g} and nickel {nickel:g} are not volume fractions: "
                 "each must be above 0, and together they must stay below 1."
             )
-        lambda_y = -NormalDist().inv_cdf(pore / (1 - nickel))
-        return cls(lambda_y, -2 * math.log(nickel), p1, p2, p3, p4)
+        return cls(*thresholds(pore, nickel), p1, p2, p3, p4)
 
     @property
     def fractions(self) -> tuple[float, float, float]:

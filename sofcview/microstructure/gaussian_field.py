@@ -68,7 +68,7 @@ def gaussian_mixture(p_per_voxel: float, exponent: float) -> tuple[np.ndarray, n
 
 @cache
 def _normal_quantiles() -> np.ndarray:
-    """Looking 16 random bits up here is five times faster than `standard_normal`."""
+    """Looking 16 random bits up here is faster than `standard_normal`."""
     return special.ndtri((np.arange(1 << 16) + 0.5) / (1 << 16)).astype(np.float32)
 
 

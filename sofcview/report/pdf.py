@@ -28,7 +28,7 @@ _CAPTION = ParagraphStyle("caption", _BODY, fontSize=7.5, leading=10, textColor=
 _NOTICE = ParagraphStyle("notice", _BODY, backColor="#fff3d0", borderPadding=3, spaceAfter=8)
 _HEADING = ParagraphStyle("heading", _BODY, fontName="DejaVuSans-Bold", fontSize=11, spaceBefore=9)
 _TITLE = ParagraphStyle("title", _HEADING, fontSize=16, leading=20, spaceBefore=0)
-# ASCII-armouring the pictures, in pure Python, would double the time.
+# ASCII-armouring the pictures, which ReportLab does in pure Python, is slow.
 rl_config.useA85 = 0
 
 

@@ -31,8 +31,8 @@ def counts_by_phase(
 ) -> np.ndarray:
     """Detected electrons, indexed (phase that they last left, y, x). Their sum is the image.
 
-    `exposed` masks the pixels to simulate. A `draft` prepares a new voltage or material twenty
-    times faster, with yields good to 3 % in place of 0.5 %.
+    `exposed` masks the pixels to simulate. A `draft` prepares a new voltage or material from
+    far fewer electrons, with yields good to 3 % in place of 0.5 %.
     """
     pixels = exposed_pixels(volume, exposed)
     scene = build_scene(volume, specimen, microscope, draft, progress.part(0, 0.05))

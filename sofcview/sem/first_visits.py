@@ -1,7 +1,7 @@
 """The voxels that each stored trajectory enters, counted from the one where the beam lands.
 
 They are the same at every pixel. Looking up those few voxels finds an electron's first boundary
-ten times faster than following its chords.
+sooner than following its chords.
 """
 
 import math

@@ -16,7 +16,7 @@ MARGIN = 2
 INSET = 1e-7
 
 Vector = tuple[float, float, float]
-# These functions allocate nothing, and counting references to their arrays would double the time.
+# These functions allocate nothing, so they need not count references to their arrays.
 kernel = njit(
     cache=True, nogil=True, fastmath=True, error_model="numpy", _nrt=False, forceinline=True
 )

@@ -1,12 +1,13 @@
 """Seeded training cases: a random anode, imaged by a random microscope."""
 
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import numpy as np
 
 from sofcview.core.progress import Progress
 from sofcview.core.volume import Volume
+from sofcview.files.access import writing
 from sofcview.microstructure.excursion_model import Parameters, generate
 from sofcview.microstructure.gaussian_field import Shape, gaussian_field
 from sofcview.sem.backscatter import counts_by_phase, flat_yields
@@ -31,12 +32,10 @@ class Case:
     # The fields of `Parameters`; empty unless the structure is the excursion model's.
     parameters: np.ndarray
     pixel_nm: float
-    open_pores: bool
 
     def save(self, path: Path) -> None:
-        partial = path.with_suffix(".partial.npz")
-        np.savez_compressed(partial, **{f.name: getattr(self, f.name) for f in fields(self)})
-        partial.replace(path)
+        with writing(path, overwrite=True) as partial:
+            np.savez_compressed(partial, **vars(self))
 
     @classmethod
     def load(cls, path: Path) -> "Case":
@@ -74,7 +73,6 @@ def draw_parameters(rng: np.random.Generator, pixel_nm: float) -> Parameters:
 
 def stored_cases(folder: Path, split: str, count: int, progress: Progress) -> list[Case]:
     """The split's first cases. Those not yet in the folder are simulated and left there."""
-    (folder / split).mkdir(parents=True, exist_ok=True)
     cases = []
     for index in range(count):
         progress.update(index / count)
@@ -146,5 +144,4 @@ def _image(
         microscope.electrons * flat_yields(specimen, microscope)[1:],
         np.array(astuple(parameters) if parameters else ()),
         volume.voxel_nm,
-        specimen.pore_filling is None,
     )

@@ -8,6 +8,7 @@ import torch
 
 from sofcview.core.phases import class_of_phase
 from sofcview.core.progress import Progress
+from sofcview.files.access import writing
 from sofcview.inference.network_io import network_input, true_outputs
 from sofcview.training.appearance import render
 from sofcview.training.cases import Case
@@ -53,9 +54,8 @@ def fit_network(
         recent_loss += (batch_loss.item() - recent_loss) / min(step - done + 1, 100)
         progress.part(step / steps, 1, f"Training, loss {recent_loss:.3f}")
         if (step + 1) % _STEPS_PER_CHECKPOINT == 0 or step + 1 == steps:
-            partial = checkpoint.with_suffix(".partial")
-            torch.save((step + 1, [holder.state_dict() for holder in stateful]), partial)
-            partial.replace(checkpoint)
+            with writing(checkpoint, overwrite=True) as partial:
+                torch.save((step + 1, [holder.state_dict() for holder in stateful]), partial)
     return network
 
 

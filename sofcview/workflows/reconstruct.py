@@ -115,7 +115,7 @@ def save_phase_map(
 def _provenance(prediction: Prediction) -> dict[str, Any]:
     return {
         "version": __version__,
-        "brighter": None if prediction.sections[0].came_segmented else prediction.brighter.key,
+        "brighter": prediction.stated_brighter,
         "simulated": prediction.simulated,
         "warnings": " ".join(sorted({notice.name for notice in prediction.warnings})) or None,
     }

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QSplitter, QToolButton, QVBoxLayout, QWidget
 
-from sofcview.core.errors import Cancelled, UnsuitableImageError
+from sofcview.core.errors import Cancelled, UnsuitableImageError, describe_failure
 from sofcview.core.phases import Phase
 from sofcview.gui import style
-from sofcview.gui.jobs import JobPool, describe_failure
+from sofcview.gui.jobs import JobPool
 from sofcview.gui.library import Entry, Sample
 from sofcview.gui.reconstruct.facts_bar import FactsBar
 from sofcview.gui.reconstruct.image_pane import ImagePane
@@ -147,7 +147,8 @@ class ReconstructWorkspace(QWidget):
             self.results.show_descriptors(found.reconstruction, model.legend)
 
     def _lacks_pixel_size(self) -> bool:
-        return self.model.micrograph is not None and self.model.micrograph.pixel_nm is None
+        read = self.model.findings.micrograph
+        return read is not None and read.pixel_nm is None and self._entry.typed_pixel_nm is None
 
     def _draw_banner(self, found: Findings) -> None:
         notices = list(found.prediction.warnings) if found.prediction else []

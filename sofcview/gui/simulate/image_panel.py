@@ -74,11 +74,9 @@ class ImagePanel(QWidget):
             low, width = np.floor(low) - 0.5, np.ceil(width)
         edges = np.arange(low, high + 2 * width, width)
         self._add_curve(greys, edges, "#8a919c", filled=True)
-        for phase in Phase if phases is not None else ():
-            assert phases is not None
-            self._add_curve(
-                greys[phases[::step, ::step] == phase.value], edges, LEGEND.colours[phase]
-            )
+        if phases is not None:
+            for phase, colour in zip(Phase, LEGEND.colours, strict=True):
+                self._add_curve(greys[phases[::step, ::step] == phase.value], edges, colour)
 
     def _begin(self, title: str) -> None:
         self.title.setText(title)

@@ -16,8 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 import sofcview
+from sofcview.core.errors import describe_failure
 from sofcview.gui import style
-from sofcview.gui.jobs import Job, JobPool, describe_failure
+from sofcview.gui.jobs import Job, JobPool
 from sofcview.sem.materials import parse_material
 from sofcview.sem.nebula.cstool import YOU_SUPPLY
 

@@ -8,11 +8,11 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 import sofcview
-from sofcview.core.errors import Cancelled
+from sofcview.core.errors import Cancelled, describe_failure
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.progress import Progress
 from sofcview.core.volume import Volume
-from sofcview.gui.jobs import Job, JobPool, describe_failure
+from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.simulate.controls import ModelChoice
 from sofcview.sem.microscope import Microscope, Specimen
 

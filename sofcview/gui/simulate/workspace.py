@@ -12,11 +12,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 import sofcview
-from sofcview.core.errors import Cancelled, InputError
+from sofcview.core.errors import Cancelled, InputError, describe_failure
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.volume import Volume
 from sofcview.gui import saving, style
-from sofcview.gui.jobs import Job, JobPool, describe_failure
+from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.reconstruct.model import ReconstructModel
 from sofcview.gui.saving import Saver
 from sofcview.gui.simulate.controls import (
@@ -149,9 +149,7 @@ class SimulateWorkspace(QWidget):
             name, volume = f"From {self._measured.name}", self._reconstructed
         else:
             raise InputError("Reconstruct has no volume yet; finish an image there first.")
-        note.setText(
-            f"{name}: {' × '.join(map(str, volume.labels.shape))} voxels of {volume.voxel_nm:g} nm"
-        )
+        note.setText(f"{name}: {volume.size_text}")
         return volume
 
     @contextmanager

@@ -25,7 +25,7 @@ class Scene:
     def __init__(self) -> None:
         self._plotter = pyvista.Plotter(off_screen=True, window_size=[64, 64])
         self._plotter.set_background(CANVAS_COLOUR)
-        # Multisampling quadruples the time on software OpenGL.
+        # Multisampling is slow on software OpenGL.
         self._plotter.disable_anti_aliasing()
         self._plotter.enable_parallel_projection()
         # VTK's default blends all translucent layers alike, which turns them to mud.

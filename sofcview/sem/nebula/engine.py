@@ -85,13 +85,14 @@ class NebulaJob:
         try:
             for index, part in enumerate(parts):
                 stored = folder / f"part-{index}.npy"
-                if not stored.exists():
+                if stored.exists():
+                    self._counts[*part.pixels.T] = np.load(stored)
+                else:
                     activity = f"Nebula, part {index + 1} of {len(parts)}"
                     step = progress.part(bounds[index], bounds[index + 1], activity)
                     self._run_part(part, index, folder, on_counts, step)
                     with writing(stored, overwrite=True) as partial:
                         np.save(partial, self._counts[*part.pixels.T])
-                self._counts[*part.pixels.T] = np.load(stored)
                 on_counts(self._counts.copy())
         except OSError as error:
             raise NebulaError(

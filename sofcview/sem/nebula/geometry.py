@@ -71,7 +71,7 @@ def write_geometry(
         for batch in itertools.chain([walls], rectangles(labels, ids)):
             progress.update(0)
             sides, corners = _triangles(batch)
-            # Looking the few distinct numbers up is fifty times faster than formatting each.
+            # Looking the few distinct numbers up is far faster than formatting each.
             fields = [id_texts[sides[:, 0]], id_texts[sides[:, 1]]]
             fields += [texts[axis][corners[:, k, axis]] for k in range(3) for axis in (2, 1, 0)]
             file.write(np.hstack([*fields, np.full((len(sides), 1), ord("\n"), np.uint8)]).data)
