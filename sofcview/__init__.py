@@ -1,4 +1,4 @@
-"""The 3D microstructure of a fuel-cell anode from one SEM image.
+"""Anodes in 3D from one SEM image, and the topology of STEM images.
 
 The names below are the Python API. Each loads on first use, which keeps start-up quick.
 """
@@ -24,6 +24,7 @@ _MODULES = {
     "report.pdf": ("write_report",),
     "sem.materials": ("CGO", "NICKEL", "NICKEL_OXIDE", "RESIN", "YSZ", "Material"),
     "sem.microscope": ("Microscope", "Specimen"),
+    "topology.settings": ("Preparation", "Region", "TopologySettings"),
     "workflows.dose": ("match_dose",),
     "workflows.setup": ("configure", "diagnose", "make_material"),
     "workflows.info": ("info",),
@@ -35,6 +36,9 @@ _MODULES = {
         "save_volume",
     ),
     "workflows.simulate": ("simulate",),
+    "workflows.study": ("run_study", "sample_study"),
+    "workflows.topology": ("analyse_topology",),
+    "workflows.topology_exports": ("save_study", "save_topology"),
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = list(_MODULE_OF)

@@ -1,17 +1,23 @@
 """The commands and their options. Nothing here loads NumPy, so `--help` answers at once."""
 
 import argparse
-import re
-from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import NoReturn
 
-from sofcview.core.errors import InputError
-from sofcview.core.lengths import parse_size_nm
-from sofcview.core.phases import Phase, phase_named
+from sofcview.cli.option_types import (
+    by_phase,
+    items,
+    named_file,
+    numbers,
+    patch,
+    pixel_size,
+    real,
+    shape,
+    voxel_size,
+    whole_number,
+)
+from sofcview.cli.topology_arguments import add_study_options, add_topology_options
 from sofcview.core.version import __version__
-
-Parsed = TypeVar("Parsed")
 
 
 class Parser(argparse.ArgumentParser):
@@ -19,88 +25,10 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
-def _option_type(parse: Callable[[str], Parsed]) -> Callable[[str], Parsed]:
-    """argparse would replace our message with 'invalid value'."""
-
-    def parse_or_explain(text: str) -> Parsed:
-        try:
-            return parse(text)
-        except InputError as error:
-            raise argparse.ArgumentTypeError(str(error)) from None
-
-    return parse_or_explain
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise InputError(f"'{text}' is not a number; write decimals with a point.") from None
-
-
-def _items(text: str) -> list[str]:
-    return [item.strip() for item in text.replace(";", ",").split(",") if item.strip()]
-
-
-@_option_type
-def _by_phase(text: str) -> dict[Phase, float]:
-    pairs = [item.partition("=") for item in _items(text)]
-    if not pairs or not all(equals for _, equals, _ in pairs):
-        raise InputError(f"'{text}' is not like pore=A,nickel=B; write decimals with a point.")
-    values = {phase_named(name): _number(value) for name, _, value in pairs}
-    if len(values) < len(pairs):
-        raise InputError(f"'{text}' names a phase twice.")
-    return values
-
-
-def _numbers(count: int) -> Callable[[str], list[float]]:
-    def parse(text: str) -> list[float]:
-        if len(_items(text)) != count:
-            raise InputError(f"'{text}' is not {count} numbers separated by commas.")
-        return [_number(item) for item in _items(text)]
-
-    return _option_type(parse)
-
-
-@_option_type
-def _whole_number(text: str) -> int:
-    if not re.fullmatch(r"\s*[0-9]{1,18}\s*", text):
-        raise InputError(f"'{text}' is not a whole number of 0 or more.")
-    return int(text)
-
-
-@_option_type
-def _shape(text: str) -> list[int]:
-    sides = [_whole_number(side) for side in re.split("[,x×]", text)]
-    if len(sides) not in (1, 3):
-        raise InputError(f"'{text}' is neither one side nor Z,Y,X.")
-    return sides
-
-
-@_option_type
-def _patch(text: str) -> tuple[int, ...]:
-    if len(_items(text)) != 4:
-        raise InputError(f"'{text}' is not left,top,width,height in pixels.")
-    return tuple(map(_whole_number, _items(text)))
-
-
-@_option_type
-def _named_file(text: str) -> tuple[str, Path]:
-    name, _, path = text.partition("=")
-    if not path:
-        raise InputError(f"'{text}' is not like Ni=nickel.mat.")
-    return name.strip(), Path(path).expanduser()
-
-
-_real = _option_type(_number)
-_pixel_size = _option_type(parse_size_nm)
-_voxel_size = _option_type(lambda text: parse_size_nm(text, "voxel size"))
-
-
 def _add_prediction_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("images", nargs="+", type=Path, metavar="IMAGE")
-    add("--pixel-nm", type=_pixel_size, metavar="X", help="needed unless the file holds it")
+    add("--pixel-nm", type=pixel_size, metavar="X", help="needed unless the file holds it")
     add("--brighter", choices=("ceramic", "nickel"), type=str.lower, help="the brighter solid")
     add("--model", default="default", metavar="NAME", help="a shipped model, or a model's folder")
     add("--phase-maps", type=Path, metavar="DIR", help="write DIR/<stem>.tif for each image")
@@ -110,7 +38,7 @@ def _add_prediction_options(command: argparse.ArgumentParser) -> None:
 
 def _add_labels(command: argparse.ArgumentParser, meaning: str) -> None:
     command.add_argument(
-        "--labels", type=_by_phase, metavar="pore=A,nickel=B,ceramic=C", help=meaning
+        "--labels", type=by_phase, metavar="pore=A,nickel=B,ceramic=C", help=meaning
     )
 
 
@@ -121,23 +49,23 @@ def _add_volume_input(command: argparse.ArgumentParser) -> None:
 
 def _add_volume_facts(command: argparse.ArgumentParser) -> None:
     command.add_argument(
-        "--voxel-nm", type=_voxel_size, metavar="X", help="needed unless the file holds it"
+        "--voxel-nm", type=voxel_size, metavar="X", help="needed unless the file holds it"
     )
     _add_labels(command, "needed unless the values are 0, 127 and 255")
 
 
 def _add_conditions(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("--kv", type=_real, default=5.0, help="1 to 30 (5)")
-    add("--spot-nm", type=_real, default=0.0, metavar="X", help="full width at half maximum (0)")
+    add("--kv", type=real, default=5.0, help="1 to 30 (5)")
+    add("--spot-nm", type=real, default=0.0, metavar="X", help="full width at half maximum (0)")
     add(
         "--detector-degrees",
-        type=_numbers(2),
+        type=numbers(2),
         default=(0, 90),
         metavar="A,B",
         help="from the beam (0,90)",
     )
-    add("--threshold-ev", type=_real, default=50.0, metavar="E", help="of the detector (50)")
+    add("--threshold-ev", type=real, default=50.0, metavar="E", help="of the detector (50)")
     add("--nickel", default="Ni", metavar="MATERIAL", help="Ni, NiO, or FORMULA:DENSITY (Ni)")
     add("--ceramic", default="CGO", metavar="MATERIAL", help="CGO, YSZ, or FORMULA:DENSITY (CGO)")
     add(
@@ -150,7 +78,7 @@ def _add_nebula_choices(command: argparse.ArgumentParser) -> None:
     add("--nebula", type=Path, metavar="PROGRAM", help="nebula_gpu or nebula_cpu_mt")
     add(
         "--mat",
-        type=_named_file,
+        type=named_file,
         action="append",
         default=[],
         metavar="NAME=FILE",
@@ -160,7 +88,7 @@ def _add_nebula_choices(command: argparse.ArgumentParser) -> None:
 
 def _add_output(command: argparse.ArgumentParser, metavar: str) -> None:
     command.add_argument("-o", "--output", type=Path, required=True, metavar=metavar)
-    command.add_argument("--seed", type=_whole_number, default=0, metavar="S")
+    command.add_argument("--seed", type=whole_number, default=0, metavar="S")
 
 
 def command_parser() -> tuple[Parser, list[str]]:
@@ -168,8 +96,9 @@ def command_parser() -> tuple[Parser, list[str]]:
     parser = Parser(
         prog="sofcview",
         usage="sofcview [FILE...] [--sample]\n       sofcview COMMAND ...",
-        description="The 3D microstructure of a fuel-cell anode from one SEM image. Without a "
-        "command, opens the window on the given files, or with --sample on a simulated image.",
+        description="The 3D microstructure of a fuel-cell anode from one SEM image, and the "
+        "topology of STEM images. Without a command, opens the window on the given files, or with "
+        "--sample on a simulated image.",
     )
     parser.add_argument("--version", action="version", version=f"sofcview {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", prog="sofcview")
@@ -190,27 +119,27 @@ def command_parser() -> tuple[Parser, list[str]]:
     command = add_command("reconstruct", "a volume, descriptors and a report for one sample")
     _add_prediction_options(command)
     _add_output(command, "DIR")
-    command.add_argument("--size", type=_whole_number, metavar="N", help="the side in voxels")
-    command.add_argument("--voxel-nm", type=_voxel_size, metavar="X")
+    command.add_argument("--size", type=whole_number, metavar="N", help="the side in voxels")
+    command.add_argument("--voxel-nm", type=voxel_size, metavar="X")
 
     command = add_command("generate", "a realisation of the stochastic model")
     _add_output(command, "FILE")
     add = command.add_argument
-    add("--fractions", type=_by_phase, required=True, metavar="pore=A,nickel=B")
-    add("--p", type=_numbers(4), required=True, metavar="P1,P2,P3,P4", help="P1 and P3 per µm")
-    add("--size", type=_shape, default=[400], metavar="N", help="one side, or Z,Y,X (400)")
-    add("--voxel-nm", type=_voxel_size, default=50.0, metavar="X", help="(50)")
+    add("--fractions", type=by_phase, required=True, metavar="pore=A,nickel=B")
+    add("--p", type=numbers(4), required=True, metavar="P1,P2,P3,P4", help="P1 and P3 per µm")
+    add("--size", type=shape, default=[400], metavar="N", help="one side, or Z,Y,X (400)")
+    add("--voxel-nm", type=voxel_size, default=50.0, metavar="X", help="(50)")
 
     command = add_command("measure", "the descriptors of a labelled volume", writes=False)
     _add_volume_input(command)
     command.add_argument("--axis", choices=("z", "y", "x"), default="z", help="of tortuosity (z)")
-    command.add_argument("--only", type=_items, metavar="KEY,...", help="just these descriptors")
+    command.add_argument("--only", type=items, metavar="KEY,...", help="just these descriptors")
 
     command = add_command("simulate", "a backscatter image of a volume's top face")
     _add_volume_input(command)
     _add_output(command, "FILE")
     add = command.add_argument
-    add("--electrons", type=_whole_number, default=1400, metavar="N", help="per pixel (1400)")
+    add("--electrons", type=whole_number, default=1400, metavar="N", help="per pixel (1400)")
     engines = ("auto", "cpu", "cuda", "nebula")
     add("--engine", choices=engines, default="auto", help="auto is cuda where it works, else cpu")
     _add_conditions(command)
@@ -222,12 +151,15 @@ def command_parser() -> tuple[Parser, list[str]]:
     add = command.add_argument
     add("image", type=Path, metavar="IMAGE")
     where = command.add_mutually_exclusive_group(required=True)
-    where.add_argument("--patch", type=_patch, metavar="X,Y,W,H", help="pixels inside one grain")
+    where.add_argument("--patch", type=patch, metavar="X,Y,W,H", help="pixels inside one grain")
     where.add_argument("--volume", type=Path, help="the segmented volume whose top face it shows")
     add("--phase", choices=("ceramic", "nickel"), default="ceramic", help="of the patch (ceramic)")
-    add("--black-level", type=_real, metavar="GREY", help="read from the pores unless given")
+    add("--black-level", type=real, metavar="GREY", help="read from the pores unless given")
     _add_volume_facts(command)
     _add_conditions(command)
+
+    add_topology_options(add_command("topology", "the persistence features of STEM images"))
+    add_study_options(add_command("study", "which features tell synthesis conditions apart"))
 
     add_command("doctor", "what was found of the GPU, Nebula and cstool", writes=False)
 

@@ -1,0 +1,1 @@
+"""Persistent homology of two-phase patterns: preparation, diagrams, features and statistics."""
