@@ -51,8 +51,8 @@ def _add_settings(command: ArgumentParser) -> None:
     add("--threshold", type=real, default=0.0, metavar="T", help="shift, from -1 to 1 (0)")
 
     add = command.add_argument_group("scales in nm, which follow the feature size").add_argument
-    add("--feature-size", type=real, metavar="X", help="(the images' median stripe width)")
-    add("--scale", type=real, metavar="X", help="parts small arcs from large (2/3 of it)")
+    add("--feature-size", type=real, metavar="X", help="(the images' median half-period)")
+    add("--scale", type=real, metavar="X", help="parts small arcs from large (3/4 of it)")
     add("--floor", type=real, metavar="X", help="arcs must live longer than this (1/4 of it)")
     add("--sigma", type=real, metavar="X", help="of the persistence image (1/6 of it)")
     add("--weight", type=numbers(2), metavar="C,P", help="of arctan(C lifetime^P)")

@@ -1,0 +1,72 @@
+"""Finding the images in a folder, a study's conditions, and the masks that lie beside images."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from sofcview.core.errors import InputError
+from sofcview.files.access import reading, writing
+from sofcview.files.images import IMAGE_SUFFIXES, read_picture
+
+MASK_ENDING = ".mask.png"
+# Marks a folder of a study's results, whose figures are not micrographs.
+STUDY_RESULT_FILE = "study.json"
+
+
+def natural_order(path: Path) -> list[tuple[int, str]]:
+    """Sorts s2 before s10."""
+    parts = re.split("([0-9]+)", str(path).casefold())
+    return [(int(part), "") if index % 2 else (0, part) for index, part in enumerate(parts)]
+
+
+def visible_entries(folder: Path) -> list[Path]:
+    # macOS leaves a hidden ._ twin beside each file on a memory stick, and Excel a ~$ one.
+    visible = (path for path in folder.glob("*") if not path.name.startswith((".", "~$")))
+    return sorted(visible, key=natural_order)
+
+
+def images_in(folder: Path) -> list[Path]:
+    return [
+        path
+        for path in visible_entries(folder)
+        if path.suffix.lower() in IMAGE_SUFFIXES and not path.name.lower().endswith(MASK_ENDING)
+    ]
+
+
+def conditions_in(folder: Path) -> dict[str, list[Path]]:
+    """The images of each subfolder that has any."""
+    subfolders = (p for p in visible_entries(folder) if not (p / STUDY_RESULT_FILE).exists())
+    return {path.name: images for path in subfolders if (images := images_in(path))}
+
+
+def require_conditions(folder: Path) -> dict[str, list[Path]]:
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder.")
+    if not (conditions := conditions_in(folder)):
+        raise InputError(
+            f"{folder}: a study needs a subfolder for each condition, with its TIFF, PNG, JPEG or "
+            "BMP images in it."
+        )
+    return conditions
+
+
+def mask_path(image: Path) -> Path:
+    return image.with_name(image.stem + MASK_ENDING)
+
+
+def read_mask(path: Path) -> np.ndarray:
+    """True where the file is not black."""
+    with reading(path):
+        pixels = read_picture(path).pixels
+    return pixels > pixels.max() / 2
+
+
+def mask_beside(image: Path) -> np.ndarray | None:
+    return read_mask(mask_path(image)) if mask_path(image).exists() else None
+
+
+def write_mask(mask: np.ndarray, path: Path, overwrite: bool) -> None:
+    with writing(path, overwrite) as partial:
+        Image.fromarray(mask).save(partial, "PNG")

@@ -1,0 +1,121 @@
+"""The zeroth and first persistence diagrams of a signed distance. The phase is 4-connected."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib import machinery, util
+from types import ModuleType
+
+import numpy as np
+from scipy import ndimage
+
+from sofcview.core.progress import SILENT, Progress
+from sofcview.core.threads import parallel_map
+from sofcview.topology import homcloud_engine
+
+EIGHT_NEIGHBOURS = np.ones((3, 3), bool)
+# Stands for infinity inside the engines.
+_BEYOND = 1e9
+
+
+@dataclass(frozen=True, eq=False)
+class Diagram:
+    """The pairs of one degree. The zeroth's oldest domain, which never dies, has death `inf`."""
+
+    degree: int
+    births: np.ndarray
+    deaths: np.ndarray
+    # The deepest pixel of each domain, or the centre of each hole.
+    rows: np.ndarray
+    columns: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.births)
+
+    @property
+    def lifetimes(self) -> np.ndarray:
+        return self.deaths - self.births
+
+    @property
+    def finite_pairs(self) -> np.ndarray:
+        return np.column_stack([self.births, self.deaths])[np.isfinite(self.deaths)]
+
+    def only(self, chosen: np.ndarray) -> "Diagram":
+        parts = (self.births, self.deaths, self.rows, self.columns)
+        return Diagram(self.degree, *(part[chosen] for part in parts))
+
+
+def diagrams_of(
+    distance_px: np.ndarray,
+    valid: np.ndarray | None,
+    pixel: float,
+    engine: str = "cripser",
+    progress: Progress = SILENT,
+) -> tuple[Diagram, Diagram]:
+    filtrations = [distance_px, distance_px]
+    if valid is not None:
+        # The mask is older than any domain and outlives any hole, so it creates neither.
+        filtrations = [np.where(valid, distance_px, end) for end in (-_BEYOND, _BEYOND)]
+    if engine == "homcloud":
+        tables = homcloud_engine.pair_tables(*filtrations, progress=progress)
+    else:
+        tables = parallel_map(lambda degree: _CRIPSER[degree](filtrations[degree]), (0, 1))
+    diagrams = []
+    for degree, table in enumerate(tables):
+        table = table[np.abs(table[:, degree]) < _BEYOND]
+        births, deaths, rows, columns = table[np.lexsort(table.T[::-1])].T
+        deaths = np.where(deaths < _BEYOND, deaths, np.inf)
+        places = (rows.astype(np.int32), columns.astype(np.int32))
+        diagram = Diagram(degree, births * pixel, deaths * pixel, *places)
+        diagrams.append(diagram if valid is None else _without_cut(diagram, distance_px, valid))
+    return diagrams[0], diagrams[1]
+
+
+def _without_cut(diagram: Diagram, distance_px: np.ndarray, valid: np.ndarray) -> Diagram:
+    """Drop each masked domain's or hole's own pair, which would pass for a neck or an arc."""
+    depth = distance_px if diagram.degree else -distance_px
+    labels, count = ndimage.label((depth > 0) & valid, EIGHT_NEIGHBOURS if diagram.degree else None)
+    is_cut = np.zeros(count + 1, bool)
+    is_cut[labels[ndimage.maximum_filter(~valid, 3)]] = True
+    deepest = np.zeros(count + 1)
+    np.maximum.at(deepest, labels.ravel(), depth.ravel())
+    owner = labels[diagram.rows, diagram.columns]
+    suspects = np.flatnonzero(
+        is_cut[owner] & (depth[diagram.rows, diagram.columns] == deepest[owner])
+    )
+    suspects = suspects[np.argsort(-diagram.lifetimes[suspects], kind="stable")]
+    dropped = suspects[np.unique(owner[suspects], return_index=True)[1]]
+    return diagram.only(np.delete(np.arange(len(diagram)), dropped))
+
+
+def _cripser_zeroth(filtration: np.ndarray) -> np.ndarray:
+    """Domains are the holes of the negated image, which cripser finds in half the time."""
+    framed = np.pad(-filtration, 1, constant_values=-2 * _BEYOND)
+    table = _cripser("tcripser").computePH(framed, maxdim=1, top_dim=True)
+    return table[:, [2, 1, 6, 7]] * [-1, -1, 1, 1] - [0, 0, 1, 1]
+
+
+def _cripser_first(filtration: np.ndarray) -> np.ndarray:
+    table = _cripser("_cripser").computePH(np.ascontiguousarray(filtration), maxdim=1, top_dim=True)
+    return table[:, [1, 2, 6, 7]]
+
+
+_CRIPSER = (_cripser_zeroth, _cripser_first)
+
+
+@cache
+def _cripser(name: str) -> ModuleType:
+    """One compiled module alone: `import cripser` also imports torch wherever that is installed."""
+    package = util.find_spec("cripser")
+    spec = package and machinery.PathFinder.find_spec(
+        f"cripser.{name}", package.submodule_search_locations
+    )
+    if spec is None or spec.loader is None:
+        raise ModuleNotFoundError(f"No module named 'cripser.{name}'")
+    module = util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+for _name in ("_cripser", "tcripser"):
+    # Now, so that two threads never load one at once.
+    _cripser(_name)

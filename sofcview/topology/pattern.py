@@ -1,0 +1,170 @@
+"""A micrograph cropped, masked and split into its two phases."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PIL import Image
+
+from sofcview.core.errors import InputError
+from sofcview.core.micrograph import Micrograph
+from sofcview.topology.binarise import Recipe, binarise, field_of_two_levels
+from sofcview.topology.settings import Preparation, Region
+
+SMALLEST_SIDE_PX = 8
+LARGEST_SIDE_PX = 6144
+_SAME_PIXEL_SIZE = 0.005
+_NARROWEST_RELIABLE_PX = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    micrograph: Micrograph
+    # Left, top, width and height of the part of the micrograph that the arrays cover.
+    crop: tuple[int, ...]
+    grey: np.ndarray
+    # Negative in the dark phase, positive in the bright, and never zero.
+    level: np.ndarray
+    # False under the mask.
+    valid: np.ndarray | None
+    # The side of the arrays' pixels.
+    pixel: float
+    unit: str
+    # `None` for a two-level image taken as it is.
+    recipe: Recipe | None
+
+    def field(self, phase: str) -> np.ndarray:
+        """Negative inside `phase`."""
+        return self.level if phase == "dark" else -self.level
+
+    @property
+    def area_px(self) -> int:
+        return self.level.size if self.valid is None else int(self.valid.sum())
+
+    def cuts(self, per_side: int) -> list[tuple[slice, slice]]:
+        """Of equal pieces, row by row."""
+        rows, columns = (side // per_side for side in self.level.shape)
+        return [
+            np.s_[row * rows : (row + 1) * rows, column * columns : (column + 1) * columns]
+            for row, column in np.ndindex(per_side, per_side)
+        ]
+
+    def piece(self, cut: tuple[slice, slice]) -> "Pattern":
+        """It keeps the whole pattern's `crop`."""
+        valid = None if self.valid is None or self.valid[cut].all() else self.valid[cut]
+        return replace(self, grey=self.grey[cut], level=self.level[cut], valid=valid)
+
+    def has_both_phases(self) -> bool:
+        seen = self.level if self.valid is None else self.level[self.valid]
+        return bool(seen.size and seen.min() < 0 < seen.max())
+
+    def notices(self, width: float | None) -> dict[str, str]:
+        """By name. `width` is the stripe width that was measured on it."""
+        name, found = self.micrograph.name, {}
+        if self.unit == "px":
+            found["no_pixel_size"] = f"{name}: the pixel size is unknown, so lengths are in pixels."
+        if self.recipe is not None and _has_two_levels(self.grey):
+            found["two_levels"] = (
+                f"{name} has two grey levels and was smoothed like any image; the binary option "
+                "takes it as it is."
+            )
+        if self.recipe is not None and not self.recipe.has_pattern:
+            found["no_pattern"] = f"{name} shows little but noise; check its binarisation."
+        elif width is not None and width < _NARROWEST_RELIABLE_PX * self.pixel:
+            found["coarse_pixels"] = (
+                f"{name}: the stripes are under {_NARROWEST_RELIABLE_PX} pixels wide, too few for "
+                "reliable counts."
+            )
+        return found
+
+
+def prepare(
+    micrograph: Micrograph,
+    preparation: Preparation,
+    region: Region | None = None,
+    pixel_nm: float | None = None,
+) -> Pattern:
+    """With `pixel_nm`, the image is first resampled to that pixel size."""
+    name, region = micrograph.name, region or Region()
+    if micrograph.data_bar_rows and _has_two_levels(micrograph.pixels):
+        # A drawing's blank rows are no data bar.
+        micrograph = replace(micrograph, data_bar_rows=0)
+    crop = _checked_crop(micrograph, region.crop)
+    cut = np.s_[crop[1] : crop[1] + crop[3], crop[0] : crop[0] + crop[2]]
+    grey, valid = micrograph.pixels[cut], _unmasked(micrograph, region.mask, cut)
+    zoom = (micrograph.pixel_nm or 1) / (pixel_nm or micrograph.pixel_nm or 1)
+    zoom = 1.0 if abs(zoom - 1) < _SAME_PIXEL_SIZE else zoom
+    shape = (round(crop[3] * zoom), round(crop[2] * zoom))
+    _check_size(name, shape)
+    seen = grey if valid is None else grey[valid]
+    if seen.min() == seen.max():
+        raise InputError(f"{name}: only one phase; every pixel has the same value.")
+    if preparation.binary and not _has_two_levels(seen):
+        raise InputError(
+            f"{name}: a binary image has two grey levels, but this has {len(np.unique(seen))}."
+        )
+
+    recipe = None
+    if preparation.binary:
+        level = _resampled(field_of_two_levels(grey > seen.min(), valid), shape)
+        level[level == 0] = 1e-6
+    grey = _resampled(grey, shape)
+    valid = None if valid is None else _resampled(valid, shape) > 0.99
+    if not preparation.binary:
+        level, recipe = binarise(grey, valid, preparation)
+    pixel, unit = (micrograph.pixel_nm or 1) / zoom, "px" if micrograph.pixel_nm is None else "nm"
+    pattern = Pattern(micrograph, crop, grey, level, valid, pixel, unit, recipe)
+    if not pattern.has_both_phases():
+        raise InputError(
+            f"{name}: only one phase is left; use less denoising or another threshold."
+        )
+    return pattern
+
+
+def _has_two_levels(pixels: np.ndarray) -> bool:
+    return bool(((pixels == pixels.min()) | (pixels == pixels.max())).all())
+
+
+def _checked_crop(micrograph: Micrograph, crop: tuple[int, ...] | None) -> tuple[int, ...]:
+    if crop is None:
+        return (0, 0, *micrograph.analysed.shape[::-1])
+    (left, top, width, height), (rows, columns) = crop, micrograph.pixels.shape
+    if min(crop) < 0 or left + width > columns or top + height > rows:
+        raise InputError(
+            f"{micrograph.name}: the crop {left},{top},{width},{height} reaches outside its "
+            f"{columns} × {rows} pixels."
+        )
+    return tuple(crop)
+
+
+def _unmasked(
+    micrograph: Micrograph, mask: np.ndarray | None, cut: tuple[slice, ...]
+) -> np.ndarray | None:
+    if mask is None:
+        return None
+    rows, columns = micrograph.pixels.shape
+    if mask.shape == micrograph.analysed.shape:
+        mask = np.pad(mask, ((0, micrograph.data_bar_rows), (0, 0)))
+    if mask.shape != (rows, columns):
+        sides = " × ".join(map(str, mask.shape[::-1]))
+        raise InputError(f"{micrograph.name}: it has {columns} × {rows} pixels, its mask {sides}.")
+    valid = mask[cut] == 0
+    if valid.all():
+        return None
+    if valid.sum() < SMALLEST_SIDE_PX**2:
+        raise InputError(f"{micrograph.name}: the mask leaves next to nothing to analyse.")
+    return valid
+
+
+def _check_size(name: str, shape: tuple[int, int]) -> None:
+    size = f"{name}: {shape[1]} × {shape[0]} pixels"
+    if min(shape) < SMALLEST_SIDE_PX:
+        raise InputError(f"{size} is too small; each side needs {SMALLEST_SIDE_PX}.")
+    if shape[0] * shape[1] > LARGEST_SIDE_PX**2 or max(shape) > 16_384:
+        raise InputError(f"{size} is over the limit of {LARGEST_SIDE_PX:,}² for diagrams; crop it.")
+
+
+def _resampled(pixels: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    if pixels.shape == shape:
+        return pixels
+    image = Image.fromarray(pixels.astype(np.float32))
+    return np.array(image.resize(shape[::-1], Image.Resampling.BICUBIC))

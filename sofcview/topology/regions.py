@@ -1,0 +1,158 @@
+"""Inverse analysis: from pairs to their place in the image, and back.
+
+A pair's core is a connected part of a level set, flooded on demand. The region that is shown is the
+union of the circles that touch the boundary from the core's pixels.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from sofcview.topology.diagrams import Diagram
+from sofcview.topology.distance import FAR, spread_along_rows
+
+# In a painting: the phase itself, and the space that a ring or an arc closes round.
+PHASE, ENCLOSED = 1, 2
+_NEIGHBOURS = np.array([(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)])
+
+
+@dataclass(frozen=True, eq=False)
+class Landscape:
+    """The signed distance that the diagrams came from."""
+
+    distance_px: np.ndarray
+    valid: np.ndarray | None
+    pixel: float
+
+    def paint(self, pairs: Diagram, wall_px: float) -> np.ndarray:
+        """The pairs' regions, as `PHASE` and `ENCLOSED`. Rings and arcs are `wall_px` thick."""
+        painting = np.zeros(self.distance_px.shape, np.uint8)
+        if not len(pairs):
+            return painting
+        cores = _flood_all(self.distance_px, self._masked(), *self._seeds(pairs), pairs.degree)
+        rows, columns = (np.flatnonzero(cores.any(axis)) for axis in (1, 0))
+        margin = int(np.abs(self._limits_px(pairs)).max() + wall_px) + 3
+        box = tuple(slice(max(side[0] - margin, 0), side[-1] + margin) for side in (rows, columns))
+        distance, cores, part = self.distance_px[box], cores[box], painting[box]
+        if pairs.degree == 0:
+            part[_within(cores, 1 - distance) & (distance < 0)] = PHASE
+        else:
+            part[_within(cores, distance + wall_px) & (distance < 0)] = PHASE
+            part[_within(cores, distance + 1) & (distance > 0)] = ENCLOSED
+        if self.valid is not None:
+            part *= self.valid[box]
+        return painting
+
+    def pairs_at(self, diagram: Diagram, row: int, column: int) -> np.ndarray:
+        """Which pairs' regions hold this pixel; or, in the first diagram, have it in their wall."""
+        found = np.zeros(len(diagram), bool)
+        masked, degree = self._masked(), diagram.degree
+        if masked[row, column] or (degree == 0 and self.distance_px[row, column] > 0):
+            return found
+        goal = _descend(self.distance_px, masked, row, column, degree)
+        depth = self.distance_px[goal] * (1 - 2 * degree)
+        levels = self._levels_px(diagram)
+        seed_depths = self.distance_px[diagram.rows, diagram.columns] * (1 - 2 * degree)
+        visits = np.zeros(masked.shape, np.int32)
+        candidates = np.flatnonzero((seed_depths <= depth) & (depth < levels))
+        seeds = np.column_stack([diagram.rows, diagram.columns]).astype(np.intp)[candidates]
+        found[candidates] = _reach(
+            self.distance_px, masked, seeds, levels[candidates], degree, visits, goal
+        )
+        return found
+
+    def _masked(self) -> np.ndarray:
+        return np.zeros(self.distance_px.shape, bool) if self.valid is None else ~self.valid
+
+    def _limits_px(self, pairs: Diagram) -> np.ndarray:
+        """How far each core stays from the boundary."""
+        limits = np.minimum(pairs.deaths, 0) if pairs.degree == 0 else np.maximum(pairs.births, 0)
+        return limits / self.pixel
+
+    def _levels_px(self, pairs: Diagram) -> np.ndarray:
+        """A core lies below its level, in the distance or, for holes, in its negative."""
+        return self._limits_px(pairs) * (1 - 2 * pairs.degree) - 1e-9
+
+    def _seeds(self, pairs: Diagram) -> tuple[np.ndarray, np.ndarray]:
+        levels = self._levels_px(pairs)
+        # Cores are nested, so the outer ones first leave nothing to flood twice.
+        order = np.argsort(-levels)
+        return np.column_stack([pairs.rows, pairs.columns]).astype(np.intp)[order], levels[order]
+
+
+def _within(cores: np.ndarray, radii_px: np.ndarray) -> np.ndarray:
+    cost = np.where(cores, -np.square(radii_px), FAR)
+    spread_along_rows(cost)
+    spread_along_rows(cost := np.ascontiguousarray(cost.T))
+    return (cost < 0).T
+
+
+@njit(cache=True, nogil=True)
+def _flood(
+    distance: np.ndarray,
+    masked: np.ndarray,
+    seed: np.ndarray,
+    level: float,
+    degree: int,
+    visits: np.ndarray,
+    mark: int,
+    stack: np.ndarray,
+) -> None:
+    rows, columns = distance.shape
+    sign = 1 - 2 * degree
+    visits[seed[0], seed[1]] = mark
+    stack[0, 0], stack[0, 1], size = seed[0], seed[1], 1
+    while size:
+        size -= 1
+        here_row, here_column = stack[size, 0], stack[size, 1]
+        for step in range(4 + 4 * degree):
+            row, column = here_row + _NEIGHBOURS[step, 0], here_column + _NEIGHBOURS[step, 1]
+            if not (0 <= row < rows and 0 <= column < columns) or visits[row, column] == mark:
+                continue
+            if sign * distance[row, column] < level and not masked[row, column]:
+                visits[row, column] = mark
+                stack[size, 0], stack[size, 1] = row, column
+                size += 1
+
+
+@njit(cache=True, nogil=True)
+def _flood_all(
+    distance: np.ndarray, masked: np.ndarray, seeds: np.ndarray, levels: np.ndarray, degree: int
+) -> np.ndarray:
+    visits, stack = np.zeros(distance.shape, np.int32), np.empty((distance.size, 2), np.int32)
+    for index, seed in enumerate(seeds):
+        if not visits[seed[0], seed[1]]:
+            _flood(distance, masked, seed, levels[index], degree, visits, np.intp(1), stack)
+    return visits > 0
+
+
+@njit(cache=True, nogil=True)
+def _reach(
+    distance: np.ndarray,
+    masked: np.ndarray,
+    seeds: np.ndarray,
+    levels: np.ndarray,
+    degree: int,
+    visits: np.ndarray,
+    goal: tuple[int, int],
+) -> np.ndarray:
+    reached, stack = np.zeros(len(seeds), np.bool_), np.empty((distance.size, 2), np.int32)
+    for index, seed in enumerate(seeds):
+        _flood(distance, masked, seed, levels[index], degree, visits, index + 1, stack)
+        reached[index] = visits[goal] == index + 1
+    return reached
+
+
+def _descend(
+    distance: np.ndarray, masked: np.ndarray, row: int, column: int, degree: int
+) -> tuple[int, int]:
+    """The steepest way to a stripe's middle line, or for holes to the middle of the gap."""
+    steps = _NEIGHBOURS[: 4 + 4 * degree]
+    while True:
+        around = np.clip(steps + np.array([row, column]), 0, np.subtract(distance.shape, 1)).T
+        falls = (distance[row, column] - distance[tuple(around)]) * (1 - 2 * degree)
+        slopes = np.where(masked[tuple(around)], 0, falls / np.hypot(*steps.T))
+        if slopes.max() <= 0:
+            return row, column
+        row, column = map(int, around[:, slopes.argmax()])

@@ -1,0 +1,203 @@
+"""A study: images of several conditions at shared scales, and the statistics over them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+import numpy as np
+
+from sofcview.core.errors import InputError
+from sofcview.core.progress import SILENT, Progress
+from sofcview.core.threads import parallel_map
+from sofcview.files.conditions import ConditionsSheet
+from sofcview.topology import clustering, components, forest
+from sofcview.topology.analysis import Analysis
+from sofcview.topology.features import Features, features_of
+from sofcview.topology.pattern import prepare
+from sofcview.topology.persistence_image import persistence_image
+from sofcview.topology.settings import PHASES, Scales, TopologySettings
+from sofcview.topology.study_images import AS_SET, OTHER_BINARISATIONS, TRIAL_PIECES, MeasuredImage
+
+Statistic = TypeVar("Statistic")
+# What the paper found, for a study whose own forest cannot be grown.
+_PAPER_DESCRIPTORS = ["small_arcs", "width"]
+
+
+@dataclass(frozen=True)
+class Summary:
+    mean: float | None
+    deviation: float | None
+    n: int
+
+
+def summarise(values: Sequence[float | None]) -> Summary:
+    known = [value for value in values if value is not None]
+    deviation = float(np.std(known, ddof=1)) if len(known) > 1 else None
+    return Summary(float(np.mean(known)) if known else None, deviation, len(known))
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """A statistic that is `None` has its reason in `missing`, under its own name."""
+
+    name: str
+    phase: str
+    settings: TopologySettings
+    # The one pixel size of all images.
+    pixel_nm: float | None
+    # These two are by phase.
+    scales: dict[str, Scales]
+    features: dict[str, list[Features]]
+    images: list[MeasuredImage]
+    # For each degree, indexed (image, death, birth).
+    persistence_images: list[np.ndarray]
+    similarity: dict[str, clustering.Similarity | None] = field(default_factory=dict)
+    clusters: clustering.Clustering | None = None
+    pca: tuple[components.Components | None, ...] = (None, None)
+    ranking: forest.Forest | None = None
+    # By binarisation.
+    sensitivity: dict[str, forest.Forest] | None = None
+    missing: dict[str, str] = field(default_factory=dict)
+    sheet: ConditionsSheet | None = None
+    notices: dict[str, str] = field(default_factory=dict)
+    # The message for each file that was left out.
+    failures: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def conditions(self) -> list[str]:
+        return list(dict.fromkeys(self.condition_of_image.tolist()))
+
+    @property
+    def condition_of_image(self) -> np.ndarray:
+        return np.array([measured.image.condition for measured in self.images])
+
+    @property
+    def simulated(self) -> bool:
+        return any(measured.simulated for measured in self.images)
+
+    @property
+    def best_two(self) -> list[str]:
+        """For the scatter plot's x and y. Width goes up the page, as in the paper."""
+        best = self.ranking.best_two if self.ranking else _PAPER_DESCRIPTORS
+        return sorted(best, key=lambda key: key == "width")
+
+    @property
+    def ranking_survives(self) -> bool | None:
+        """Whether every other binarisation picks the same two features."""
+        if self.sensitivity is None or self.ranking is None:
+            return None
+        best = set(self.ranking.best_two)
+        return all(set(trial.best_two) == best for trial in self.sensitivity.values())
+
+    def summary(self, condition: str, phase: str, key: str, per_area: bool = False) -> Summary:
+        """One cell of the paper's Table 1."""
+        members = np.flatnonzero(self.condition_of_image == condition)
+        features = [self.features[phase][index] for index in members]
+        return summarise([f.descriptor(key) if per_area else f.values[key] for f in features])
+
+    def analysis(self, index: int) -> Analysis:
+        """One image again, with its pictures, exactly as the study saw it."""
+        image, found = self.images[index].image, self.images[index].surveys[self.phase]
+        pattern = prepare(image.open(), self.settings.preparation, image.region, self.pixel_nm)
+        if pattern.area_px != found.clear_area_px[0]:
+            raise InputError(f"{self.images[index].name} has changed; run the study again.")
+        return Analysis(pattern, self.phase, self.settings, found, self.scales[self.phase])
+
+    def classify(
+        self, conditions: Sequence[str] | None = None, seed: int = 0, progress: Progress = SILENT
+    ) -> "Study":
+        """The same study, with the forest grown on these conditions or on all."""
+        chosen = check_conditions(conditions, self.conditions)
+        missing = {k: v for k, v in self.missing.items() if k not in ("ranking", "sensitivity")}
+
+        def grow(pieces: forest.Pieces, most_folds: int = 2) -> forest.Forest:
+            scales, labels = self.scales[self.phase], self.condition_of_image
+            return forest.grow_forest(pieces, labels, scales, seed, most_folds, progress.muted())
+
+        progress.part(0, 0.4, "Growing the forest")
+        ranking = _unless_too_few("ranking", missing, lambda: grow(self._pieces(chosen, AS_SET), 5))
+        sensitivity = None
+        if ranking is None:
+            missing["sensitivity"] = missing["ranking"]
+        elif self.settings.preparation.binary:
+            missing["sensitivity"] = "Binary images have no binarisation to vary."
+        else:
+            trials = {AS_SET: self._pieces(chosen, AS_SET, TRIAL_PIECES)}
+            trials |= {name: self._pieces(chosen, name) for name in OTHER_BINARISATIONS}
+            progress.part(0.4, 1, "Trying other binarisations")
+            sensitivity = _unless_too_few(
+                "sensitivity", missing, lambda: {name: grow(each) for name, each in trials.items()}
+            )
+        return replace(self, ranking=ranking, sensitivity=sensitivity, missing=missing)
+
+    def _pieces(
+        self, chosen: list[str], binarisation: str, part: slice = slice(None)
+    ) -> forest.Pieces:
+        rows, sources = [], []
+        for index, measured in enumerate(self.images):
+            if measured.image.condition in chosen:
+                for piece in filter(None, measured.pieces[binarisation][part]):
+                    rows.append(forest.describe_piece(piece, self.scales[self.phase]))
+                    sources.append(index)
+        return forest.Pieces(np.array(rows), np.array(sources, int))
+
+
+def check_conditions(names: Sequence[str] | None, known: list[str]) -> list[str]:
+    if unknown := [name for name in names or () if name not in known]:
+        raise InputError(f"'{unknown[0]}' is not a condition; there are {', '.join(known)}.")
+    return known if names is None else list(names)
+
+
+def assemble(
+    name: str,
+    images: list[MeasuredImage],
+    phase: str,
+    settings: TopologySettings,
+    pixel_nm: float | None,
+    feature_sizes: dict[str, float],
+) -> Study:
+    """All but the forest, which `Study.classify` adds."""
+    unit = "px" if pixel_nm is None else "nm"
+    scales = {each: settings.scales(feature_sizes[each], pixel_nm or 1, unit) for each in PHASES}
+    features = {
+        each: [features_of(image.surveys[each], scales[each]) for image in images]
+        for each in PHASES
+    }
+    surveys = [image.surveys[phase] for image in images]
+    vectors = parallel_map(
+        lambda degree: np.array(
+            [persistence_image(each.diagrams[degree], scales[phase], each.area) for each in surveys]
+        ),
+        (0, 1),
+    )
+    study = Study(name, phase, settings, pixel_nm, scales, features, images, vectors)
+    zeroth = vectors[0].reshape(len(images), -1)
+    by_condition = {each: zeroth[study.condition_of_image == each] for each in study.conditions}
+    sizes, missing = np.array([each.feature_size for each in surveys]), dict[str, str]()
+
+    def pca(degree: int) -> components.Components | None:
+        return _unless_too_few(
+            f"pca{degree}",
+            missing,
+            lambda: components.principal_components(vectors[degree], degree, sizes),
+        )
+
+    return replace(
+        study,
+        similarity={each: clustering.similarity_within(v) for each, v in by_condition.items()},
+        clusters=_unless_too_few(
+            "clusters", missing, lambda: clustering.cluster_conditions(list(by_condition.values()))
+        ),
+        pca=(pca(0), pca(1)),
+        missing=missing,
+    )
+
+
+def _unless_too_few(
+    name: str, missing: dict[str, str], compute: Callable[[], Statistic]
+) -> Statistic | None:
+    try:
+        return compute()
+    except InputError as error:
+        missing[name] = str(error)
+        return None
