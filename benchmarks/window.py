@@ -106,7 +106,7 @@ def reconstruct(window, watch, folder):
 
 
 def simulate(window, watch):
-    window.tabs.setCurrentIndex(1)
+    window.show_workspace("Simulate")
     report(
         "opening Simulate",
         f"{watch.until(lambda: window.simulate and window.simulate.isVisible()):.2f} s",

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle
 
 from sofcview.core.errors import InputError
 from sofcview.core.micrograph import Micrograph
-from sofcview.files.images import IMAGE_SUFFIXES
+from sofcview.files.folders import images_in, natural_order
 from sofcview.gui.jobs import Job, JobPool
-from sofcview.gui.library import Entry, Sample, natural_order
+from sofcview.gui.library import Entry, Sample
 from sofcview.gui.pictures import grey_levels, open_source
 from sofcview.gui.style import INK
 
@@ -79,6 +79,13 @@ class ImageList(QListWidget):
             entry = Entry(source, next(named, Sample(sample_name)))
             self._add(entry)
         self._show_new([entry])
+
+    def choose(self, source: Path | Micrograph) -> bool:
+        """False if that image is not in the list."""
+        entry = next((entry for entry in self._items if entry.source == source), None)
+        if entry is not None:
+            self.setCurrentItem(self._items[entry])
+        return entry is not None
 
     def step(self, offset: int) -> None:
         entries = self.entries
@@ -157,12 +164,7 @@ class ImageList(QListWidget):
 
 def _image_files(paths: Iterable[Path]) -> Iterator[Path]:
     for path in map(Path.absolute, paths):
-        if path.is_dir():
-            # macOS leaves a hidden ._ twin beside each file on a memory stick.
-            visible = (file for file in path.glob("*") if not file.name.startswith("."))
-            yield from (file for file in visible if file.suffix.lower() in IMAGE_SUFFIXES)
-        else:
-            yield path
+        yield from images_in(path) if path.is_dir() else [path]
 
 
 def _thumbnail(source: Path | Micrograph) -> QImage | None:

@@ -1,11 +1,11 @@
 """The open images, and what the user has said about them."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.phases import Phase
+from sofcview.topology.settings import Region
 
 
 @dataclass(eq=False)
@@ -25,6 +25,9 @@ class Entry:
     overruling_brighter: Phase | None = None
     insisted: bool = False
     seed: int = 0
+    # The crop and the mask, for Topology and Study.
+    region: Region = field(default_factory=Region)
+    mask_edits: int = 0
 
     @property
     def name(self) -> str:
@@ -38,9 +41,3 @@ class Entry:
             self.sample.brighter = phase
         else:
             self.overruling_brighter = phase
-
-
-def natural_order(path: Path) -> list[tuple[int, str]]:
-    """Sorts s2 before s10."""
-    parts = re.split("([0-9]+)", str(path).casefold())
-    return [(int(part), "") if index % 2 else (0, part) for index, part in enumerate(parts)]

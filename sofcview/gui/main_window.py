@@ -15,24 +15,31 @@ from PySide6.QtWidgets import (
     QSplitter,
     QStackedWidget,
     QTabWidget,
+    QWidget,
 )
 
+from sofcview.core.errors import UnsuitableImageError
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.resources import ICON, SAMPLE_IMAGE
 from sofcview.core.version import __version__
+from sofcview.files.folders import conditions_in, images_in
 from sofcview.files.images import IMAGE_SUFFIXES
-from sofcview.gui import style
+from sofcview.gui import saving
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.job_bar import JobBar
 from sofcview.gui.jobs import Job, JobPool
+from sofcview.gui.lazy_page import LazyPage
 from sofcview.gui.library import Entry
 from sofcview.gui.reconstruct.exports import ReconstructExports
 from sofcview.gui.reconstruct.workspace import ReconstructWorkspace
 from sofcview.gui.saving import Saver
+from sofcview.gui.topology.choices import TopologyChoices
 from sofcview.gui.welcome import Welcome
 
 if TYPE_CHECKING:
     from sofcview.gui.simulate.workspace import SimulateWorkspace
+    from sofcview.gui.study.workspace import StudyWorkspace
+    from sofcview.gui.topology.workspace import TopologyWorkspace
 
 
 class MainWindow(QMainWindow):
@@ -45,20 +52,35 @@ class MainWindow(QMainWindow):
         self.pool = JobPool(_load_science)
         self.images = ImageList(self.pool)
         self.saver = Saver(self, self.pool, self._source_files)
-        self.welcome = Welcome()
+        self.welcome = Welcome(
+            "From one SEM image to a 3D anode",
+            "Drop backscatter images of a polished section here: TIFF, PNG, JPEG or BMP.",
+        )
+        self.welcome.offer(
+            "For STEM images of a two-phase pattern:", ("Topology", "Study"), self.show_workspace
+        )
         self.reconstruct = ReconstructWorkspace(self.pool, self.images.of_sample)
         self.exports = ReconstructExports(self.reconstruct, self.saver)
         self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
         self.pages.addWidget(self.reconstruct)
 
+        self.choices = TopologyChoices()
+        self.topology: TopologyWorkspace | None = None
+        self.study: StudyWorkspace | None = None
         self.simulate: SimulateWorkspace | None = None
-        self._simulate_page = QStackedWidget()
-        self._simulate_page.addWidget(style.label("Preparing the simulator…", "placeholder"))
+        self._workspaces = {
+            "Reconstruct": self.pages,
+            "Topology": LazyPage(self.pool, _load_topology, self._build_topology),
+            "Study": LazyPage(self.pool, _load_topology, self._build_study),
+            "Simulate": LazyPage(self.pool, _load_simulator, self._build_simulate),
+        }
         self.tabs = QTabWidget(documentMode=True)
-        self.tabs.addTab(self.pages, "Reconstruct")
-        self.tabs.addTab(self._simulate_page, "Simulate")
-        self.tabs.currentChanged.connect(self._prepare_simulate)
+        for name, page in self._workspaces.items():
+            self.tabs.addTab(page, name)
+        self.tabs.currentChanged.connect(self._follow_workspace)
+        self._waiting_study: Path | None = None
+        self._reconstructed = _inputs_of(None)
 
         splitter = QSplitter()
         splitter.addWidget(self.images)
@@ -71,30 +93,53 @@ class MainWindow(QMainWindow):
         self._add_menus()
 
         self.images.entry_chosen.connect(self._show_entry)
+        self.reconstruct.model.changed.connect(self._follow_reconstruct)
         self.welcome.open_button.clicked.connect(self._ask_for_images)
         self.welcome.sample_button.clicked.connect(self.open_sample)
         self.pool.failed.connect(self._show_failure)
         self.saver.saved.connect(lambda path: self.statusBar().showMessage(f"Saved {path}", 15_000))
         QTimer.singleShot(0, self, self._warm_up)
 
+    @property
+    def workspace(self) -> str:
+        return self.tabs.tabText(self.tabs.currentIndex())
+
+    def show_workspace(self, name: str) -> None:
+        self.tabs.setCurrentWidget(self._workspaces[name])
+
     def open_paths(self, paths: Iterable[Path]) -> None:
-        if not self.images.add_paths(paths):
+        paths = list(paths)
+        if len(paths) == 1 and self._is_study(paths[0]):
+            self.open_study(paths[0])
+        elif not self.images.add_paths(paths):
             self._show_failure(
                 "There are no TIFF, PNG, JPEG or BMP images directly in that folder."
             )
+
+    def open_study(self, folder: Path) -> None:
+        self.show_workspace("Study")
+        if self.study is None:
+            self._waiting_study = folder
+        else:
+            self.study.model.open(folder)
+
+    def _is_study(self, path: Path) -> bool:
+        wanted = self.workspace == "Study" or not images_in(path)
+        return path.is_dir() and wanted and bool(conditions_in(path))
 
     def open_sample(self) -> None:
         self.images.add_image(SAMPLE_IMAGE, "Simulated sample")
 
     def _add_menus(self) -> None:
         keys = QKeySequence.StandardKey
-        file = self.menuBar().addMenu("&File")
+        file = self._file_menu = self.menuBar().addMenu("&File")
         file.addAction("&Open images…", QKeySequence(keys.Open), self._ask_for_images)
         file.addAction("Open a &folder…", self._ask_for_folder)
+        file.addAction("Open a s&tudy folder…", self._ask_for_study)
         file.addAction("Open the simulated &sample", self.open_sample)
         file.addSeparator()
         file.addActions(self.exports.actions)
-        file.addSeparator()
+        self._listed_exports, self._below_exports = self.exports.actions, file.addSeparator()
         file.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
         go = self.menuBar().addMenu("&Go")
         go.addAction("&Next image", QKeySequence("PgDown"), lambda: self.images.step(1))
@@ -110,32 +155,72 @@ class MainWindow(QMainWindow):
         self.reconstruct.volume_pane.view.renderer.start()
         self.pool.submit("warm-up", "Getting ready", work)
 
-    def _prepare_simulate(self) -> None:
-        """It is built on first use, which keeps the launch quick."""
-        if self.simulate is None and "simulate" not in self.pool.jobs:
-            self.pool.submit("simulate", "Getting ready", _load_simulator, self._build_simulate)
-
-    def _build_simulate(self, _: None) -> None:
+    def _build_simulate(self) -> QWidget:
         from sofcview.gui.simulate.workspace import SimulateWorkspace
 
         self.simulate = SimulateWorkspace(self.pool, self.saver, self.reconstruct.model)
         self.simulate.image_sent.connect(self._reconstruct_simulated)
-        # Building and first painting it in one turn of the event loop would stall the window.
-        page = self._simulate_page.addWidget(self.simulate)
-        QTimer.singleShot(10, self, lambda: self._simulate_page.setCurrentIndex(page))
+        return self.simulate
+
+    def _build_topology(self) -> QWidget:
+        from sofcview.gui.topology.workspace import TopologyWorkspace
+
+        self.topology = TopologyWorkspace(self.pool, self.saver, self.images, self.choices)
+        self.topology.welcome.open_button.clicked.connect(self._ask_for_images)
+        self._follow_workspace()
+        return self.topology
+
+    def _build_study(self) -> QWidget:
+        from sofcview.gui.study.workspace import StudyWorkspace
+
+        self.study = StudyWorkspace(self.pool, self.saver, self.images, self.choices)
+        self.study.folder_wanted.connect(self._ask_for_study)
+        self.study.topology_wanted.connect(lambda: self.show_workspace("Topology"))
+        if self._waiting_study is not None:
+            self.study.model.open(self._waiting_study)
+        self._follow_workspace()
+        return self.study
 
     def _reconstruct_simulated(self, image: Micrograph) -> None:
         # Runs differ in their materials, so each is a sample of its own.
         self.images.add_image(image, f"Simulated {image.name.lower()}")
-        self.tabs.setCurrentWidget(self.pages)
+        self.show_workspace("Reconstruct")
 
     def _source_files(self) -> list[Path]:
         files = [entry.source for entry in self.images.entries if isinstance(entry.source, Path)]
         return [*files, self.simulate.file[0]] if self.simulate and self.simulate.file else files
 
     def _show_entry(self, entry: Entry | None) -> None:
-        self.pages.setCurrentWidget(self.welcome if entry is None else self.reconstruct)
-        self.reconstruct.model.show(entry)
+        """Only the workspace on show starts work: a STEM image is no anode."""
+        if self.workspace in ("Reconstruct", "Simulate"):
+            self.pages.setCurrentWidget(self.welcome if entry is None else self.reconstruct)
+            self.reconstruct.model.show(entry)
+        elif self.workspace == "Topology" and self.topology is not None:
+            self.topology.model.show(entry)
+
+    def _follow_workspace(self) -> None:
+        entry = self.images.current
+        if self.workspace == "Topology" or self._reconstructed != _inputs_of(entry):
+            self._show_entry(entry)
+        if self.workspace not in ("Reconstruct", "Simulate"):
+            self.statusBar().clearMessage()
+        owners = {"Topology": self.topology, "Study": self.study}
+        owner = owners.get(self.workspace, self)
+        for action in self._listed_exports:
+            self._file_menu.removeAction(action)
+        self._listed_exports = owner.exports.actions if owner else []
+        self._file_menu.insertActions(self._below_exports, self._listed_exports)
+
+    def _follow_reconstruct(self) -> None:
+        model = self.reconstruct.model
+        self._reconstructed = _inputs_of(model.entry)
+        if (
+            isinstance(model.findings.failure, UnsuitableImageError)
+            and self.workspace == "Reconstruct"
+        ):
+            self.statusBar().showMessage(
+                "For a STEM image of a pattern, use the Topology tab.", 15_000
+            )
 
     def _ask_for_images(self) -> None:
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in IMAGE_SUFFIXES)
@@ -148,8 +233,12 @@ class MainWindow(QMainWindow):
             self.open_paths(map(Path, names))
 
     def _ask_for_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self, "Open a folder of images"):
-            self.open_paths([Path(name)])
+        if folder := saving.ask_folder(self, "Open a folder of images"):
+            self.open_paths([folder])
+
+    def _ask_for_study(self) -> None:
+        if folder := saving.ask_folder(self, "Open a folder with a subfolder for each condition"):
+            self.open_study(folder)
 
     def _show_failure(self, message: str) -> None:
         box = QMessageBox(QMessageBox.Icon.Warning, "sofcview", message, parent=self)
@@ -158,7 +247,7 @@ class MainWindow(QMainWindow):
         box.open()
 
     def _show_about(self) -> None:
-        text = "The 3D microstructure of a fuel-cell anode from one SEM image."
+        text = "Anodes in 3D from one SEM image, and the topology of STEM images."
         QMessageBox.about(self, "sofcview", f"sofcview {__version__}\n{text}\nGPL-3.0-or-later")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -176,6 +265,11 @@ class MainWindow(QMainWindow):
         super().closeEvent(event)
 
 
+def _inputs_of(entry: Entry | None) -> tuple[Entry | None, float | None]:
+    """What other workspaces can change behind Reconstruct's back."""
+    return entry, entry.typed_pixel_nm if entry else None
+
+
 def _load_science() -> None:
     import_module("sofcview.workflows.reconstruct")
     # Full collections would otherwise walk all those modules, and stall the window for 100 ms.
@@ -188,4 +282,11 @@ def _load_simulator(job: Job) -> None:
     for module in ("workflows.dose", "workflows.setup", "gui.simulate.workspace"):
         import_module(f"sofcview.{module}")
     compile_simulator(job.progress)
-    gc.freeze()
+
+
+def _load_topology(job: Job) -> None:
+    from sofcview.workflows.topology import compile_topology
+
+    for module in ("topology", "study"):
+        import_module(f"sofcview.gui.{module}.workspace")
+    compile_topology(job.progress)

@@ -1,6 +1,7 @@
 """Asking where a file should go, and writing it in the background."""
 
 from collections.abc import Callable, Iterable
+from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -12,6 +13,9 @@ from sofcview.gui.jobs import Job, JobPool
 
 PDF = {"PDF (*.pdf)": "pdf"}
 TIFF = {"TIFF (*.tif *.tiff)": "tif"}
+CSV = {"CSV (*.csv)": "csv"}
+PNG = {"PNG (*.png)": "png"}
+FIGURES = PNG | {"SVG (*.svg)": "svg"}
 VOLUMES = TIFF | {"VTK image (*.vti)": "vti", "Legacy VTK (*.vtk)": "vtk"}
 
 
@@ -24,6 +28,11 @@ def ask_path(parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     return chosen
+
+
+def ask_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title)
+    return Path(name) if name else None
 
 
 class Saver(QObject):
@@ -46,12 +55,22 @@ class Saver(QObject):
         what: str,
         suggestion: Path,
         kinds: dict[str, str],
-        write: Callable[[Path, Progress], None],
+        write: Callable[[Path, Progress], object],
     ) -> None:
         suggestion = (self._folder or suggestion.parent) / suggestion.name
         path = ask_path(self._window, f"Export the {what}", suggestion, kinds)
-        if path is None:
-            return
+        if path is not None:
+            self._write(what, path, write)
+
+    def save_folder(self, what: str, name: str, write: Callable[[Path, Progress], object]) -> None:
+        """Many files go into a new folder, so that none replaces another."""
+        parent = ask_folder(self._window, f"Choose where the folder of the {what} goes")
+        if parent is not None:
+            choices = (parent / (name if n == 1 else f"{name} {n}") for n in count(1))
+            free = next(path for path in choices if not path.exists() and path not in self.running)
+            self._write(what, free, write)
+
+    def _write(self, what: str, path: Path, write: Callable[[Path, Progress], object]) -> None:
         self._folder = path.parent
         sources = list(self._sources())
 

@@ -2,8 +2,16 @@
 
 import pyqtgraph
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPixmap
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QLabel, QSlider, QWidget
+from PySide6.QtGui import QAction, QColor, QIcon, QPixmap
+from PySide6.QtWidgets import (
+    QApplication,
+    QHBoxLayout,
+    QLabel,
+    QMenu,
+    QPushButton,
+    QSlider,
+    QWidget,
+)
 
 from sofcview.gui.view3d.view_request import CANVAS_COLOUR
 
@@ -19,7 +27,7 @@ QLabel[role="error"] { background: #fde0de; border-radius: 3px; }
 QLineEdit[needed="true"] { border: 2px solid #2f7fd0; border-radius: 3px; }
 QTableWidget::item { padding: 0 3px; }
 QHeaderView::section { padding-left: 5px; font-weight: bold; }
-QPushButton:checked { background: #2f6fb3; color: white; }
+QPushButton:checked, QToolButton:checked { background: #2f6fb3; color: white; }
 """
 
 
@@ -60,6 +68,13 @@ def slider(value: int, tip: str, minimum: int = 0, maximum: int = 100) -> QSlide
     widget.setAccessibleName(tip)
     widget.setMinimumWidth(50)
     return widget
+
+
+def menu_button(text: str, actions: list[QAction]) -> QPushButton:
+    button = QPushButton(text)
+    button.setMenu(menu := QMenu(button))
+    menu.addActions(actions)
+    return button
 
 
 def row(*items: QWidget | str | None) -> QHBoxLayout:

@@ -1,4 +1,6 @@
-"""What the window shows until an image is open."""
+"""What a workspace shows until an image is open."""
+
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
@@ -7,19 +9,35 @@ from sofcview.gui import style
 
 
 class Welcome(QWidget):
-    def __init__(self) -> None:
+    def __init__(
+        self,
+        heading: str,
+        hint: str,
+        open_text: str = "Open images…",
+        sample_text: str = "Try a simulated sample",
+    ) -> None:
         super().__init__()
-        heading = style.label("From one SEM image to a 3D anode")
-        heading.setStyleSheet("font-size: 20pt;")
-        hint = "Drop backscatter images of a polished section here: TIFF, PNG, JPEG or BMP."
-        self.open_button = QPushButton("Open images…")
-        self.sample_button = QPushButton("Try a simulated sample")
+        title, explanation = style.label(heading), style.label(hint, "hint")
+        title.setStyleSheet("font-size: 20pt;")
+        explanation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.open_button, self.sample_button = QPushButton(open_text), QPushButton(sample_text)
         for button in (self.open_button, self.sample_button):
             button.setMinimumSize(190, 32)
-        layout = QVBoxLayout(self)
+        self._layout = layout = QVBoxLayout(self)
         layout.setSpacing(14)
         layout.addStretch(2)
-        for text in (heading, style.label(hint, "hint")):
+        for text in (title, explanation):
             layout.addWidget(text, alignment=Qt.AlignmentFlag.AlignHCenter)
         layout.addLayout(style.row(None, self.open_button, self.sample_button, None))
         layout.addStretch(3)
+
+    def offer(self, text: str, names: Iterable[str], choose: Callable[[str], None]) -> None:
+        """A lesser row of buttons, for those who came for something else."""
+        buttons = {name: QPushButton(name) for name in names}
+        for name, button in buttons.items():
+            button.clicked.connect(lambda _, name=name: choose(name))
+        place = self._layout.count() - 1
+        self._layout.insertLayout(
+            place, style.row(None, style.label(text, "hint"), *buttons.values(), None)
+        )
+        self._layout.insertSpacing(place, 40)

@@ -57,11 +57,11 @@ def section(heading: str, *content: Flowable) -> KeepTogether:
     return KeepTogether([text(heading, HEADING), *content])
 
 
-def table(rows: list[list[str]]) -> Table:
+def table(rows: list[list[str]], points: float = 8) -> Table:
     _register_fonts()
     style: list[tuple] = [
-        ("FONT", (0, 0), (-1, -1), "DejaVuSans", 8),
-        ("FONT", (0, 0), (-1, 0), "DejaVuSans-Bold", 8),
+        ("FONT", (0, 0), (-1, -1), "DejaVuSans", points),
+        ("FONT", (0, 0), (-1, 0), "DejaVuSans-Bold", points),
         ("LINEBELOW", (0, 0), (-1, 0), 0.6, "black"),
         ("ROWBACKGROUNDS", (0, 1), (-1, -1), ["white", "#f1f3f6"]),
     ]
@@ -72,10 +72,15 @@ def table(rows: list[list[str]]) -> Table:
                 ("SPAN", (1, index), (-1, index)),
                 ("ALIGN", (1, index), (-1, index), "CENTER"),
             ]
-    return Table(rows, style=style, hAlign="LEFT", spaceAfter=6)
+    return Table(rows, style=style, hAlign="LEFT", spaceAfter=6, repeatRows=1)
 
 
-def picture(figure: Figure) -> Image:
+def png_of(figure: Figure) -> bytes:
     png = BytesIO()
     figure.savefig(png, dpi=200, pil_kwargs={"compress_level": 1})
-    return Image(png, *(figure.get_size_inches() * inch), mask=None)
+    return png.getvalue()
+
+
+def picture(figure: Figure, png: bytes | None = None) -> Image:
+    """`png` saves drawing the figure again."""
+    return Image(BytesIO(png or png_of(figure)), *(figure.get_size_inches() * inch), mask=None)

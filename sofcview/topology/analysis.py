@@ -1,6 +1,6 @@
 """One phase of one image: its diagrams and features, and where in the image they come from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +15,7 @@ from sofcview.topology.regions import Landscape
 from sofcview.topology.settings import Scales, TopologySettings, check_phase, shared_feature_size
 from sofcview.topology.survey import Survey, signed_distance_px, survey
 
-_DISORDER_BLUR_FEATURE_SIZES = 5
+_DISORDER_BLUR_FEATURE_SIZES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,12 @@ class Analysis:
         """Made again when first needed, since a batch could not keep one for every image."""
         distance_px = signed_distance_px(self.pattern, self.phase, self.settings)
         return Landscape(distance_px, self.pattern.valid, self.pattern.pixel)
+
+    def with_scales(self, scales: Scales) -> "Analysis":
+        other = replace(self, scales=scales)
+        if "landscape" in vars(self):
+            vars(other)["landscape"] = self.landscape
+        return other
 
     def notices(self) -> dict[str, str]:
         return self.pattern.notices(self.features.values["width"])

@@ -23,6 +23,7 @@ class Recipe:
     blur_px: float
     # `None` is a quadratic surface, and 0 is none.
     background_px: float | None
+    threshold: float
     speck_area_px: int
     # Whether its greys show anything but noise.
     has_pattern: bool
@@ -49,9 +50,12 @@ class Blur:
 
 
 def binarise(
-    grey: np.ndarray, valid: np.ndarray | None, preparation: Preparation
+    grey: np.ndarray,
+    valid: np.ndarray | None,
+    preparation: Preparation,
+    usual_blur_px: float | None = None,
 ) -> tuple[np.ndarray, Recipe]:
-    """The field is about -1 and 1 inside the phases; its zeros place the boundary between pixels."""
+    """About -1 and 1 inside the phases; its zeros place the boundary between pixels."""
     sample = _Sample(grey.shape, valid)
     centre, spread = float(sample(grey).mean(dtype=float)), float(sample(grey).std(dtype=float))
     image = ((grey - centre) / (spread or float(grey.std(dtype=float)))).astype(np.float32)
@@ -62,7 +66,7 @@ def binarise(
     noise_to_signal = np.sqrt(noise_share / max(1 - noise_share, 0.01))
     needed_px = noise_to_signal / (2 * np.sqrt(np.pi) * _TOLERATED_NOISE)
     blur_px = min(period_px * _BLUR_PER_PERIOD, max(needed_px, _HARMLESS_BLUR_PX))
-    blur_px = float(blur_px * preparation.denoise)
+    blur_px = float((usual_blur_px or blur_px) * preparation.denoise)
     fine = blur(blur_px)
 
     background_px = preparation.background_px
@@ -83,7 +87,9 @@ def binarise(
     level[level == 0] = 1e-6
     speck_area_px = round(np.pi * (_SPECK_RADIUS_PER_BLUR * blur_px) ** 2)
     _remove_specks(level, valid, speck_area_px)
-    return level, Recipe(blur_px, background_px, speck_area_px, noise_share < 0.95)
+    return level, Recipe(
+        blur_px, background_px, preparation.threshold, speck_area_px, noise_share < 0.95
+    )
 
 
 def field_of_two_levels(is_bright: np.ndarray, valid: np.ndarray | None) -> np.ndarray:

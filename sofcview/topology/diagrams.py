@@ -9,8 +9,8 @@ import numpy as np
 from scipy import ndimage
 
 from sofcview.core.progress import SILENT, Progress
-from sofcview.core.threads import parallel_map
 from sofcview.topology import homcloud_engine
+from sofcview.topology.halves import both
 
 EIGHT_NEIGHBOURS = np.ones((3, 3), bool)
 # Stands for infinity inside the engines.
@@ -58,7 +58,9 @@ def diagrams_of(
     if engine == "homcloud":
         tables = homcloud_engine.pair_tables(*filtrations, progress=progress)
     else:
-        tables = parallel_map(lambda degree: _CRIPSER[degree](filtrations[degree]), (0, 1))
+        tables = both(
+            lambda degree: _CRIPSER[degree](filtrations[degree]), (0, 1), distance_px.size
+        )
     diagrams = []
     for degree, table in enumerate(tables):
         table = table[np.abs(table[:, degree]) < _BEYOND]
@@ -67,15 +69,36 @@ def diagrams_of(
         places = (rows.astype(np.int32), columns.astype(np.int32))
         diagram = Diagram(degree, births * pixel, deaths * pixel, *places)
         diagrams.append(diagram if valid is None else _without_cut(diagram, distance_px, valid))
+    if valid is not None:
+        diagrams[0] = _with_masked_domains(diagrams[0], distance_px, valid, pixel)
     return diagrams[0], diagrams[1]
+
+
+def _with_masked_domains(
+    zeroth: Diagram, distance_px: np.ndarray, valid: np.ndarray, pixel: float
+) -> Diagram:
+    """Domains that touch one patch of the mask may join beneath it: they are one that never dies."""
+    labels, count = ndimage.label((distance_px < 0) | ~valid)
+    is_masked = np.zeros(count + 1, bool)
+    is_masked[labels[~valid]] = True
+    rows, columns = np.nonzero(is_masked[labels] & valid)
+    depths, owners = distance_px[rows, columns], labels[rows, columns]
+    lowest = np.zeros(count + 1)
+    np.minimum.at(lowest, owners, depths)
+    deepest = np.flatnonzero(depths == lowest[owners])
+    deepest = deepest[np.unique(owners[deepest], return_index=True)[1]]
+    old = (zeroth.births, zeroth.deaths, zeroth.rows, zeroth.columns)
+    new = (depths[deepest] * pixel, np.full(len(deepest), np.inf), rows[deepest], columns[deepest])
+    return Diagram(0, *map(np.concatenate, zip(old, new, strict=True)))
 
 
 def _without_cut(diagram: Diagram, distance_px: np.ndarray, valid: np.ndarray) -> Diagram:
     """Drop each masked domain's or hole's own pair, which would pass for a neck or an arc."""
     depth = distance_px if diagram.degree else -distance_px
-    labels, count = ndimage.label((depth > 0) & valid, EIGHT_NEIGHBOURS if diagram.degree else None)
+    neighbours = EIGHT_NEIGHBOURS if diagram.degree else None
+    labels, count = ndimage.label((depth > 0) & valid, neighbours)
     is_cut = np.zeros(count + 1, bool)
-    is_cut[labels[ndimage.maximum_filter(~valid, 3)]] = True
+    is_cut[labels[ndimage.binary_dilation(~valid, neighbours)]] = True
     deepest = np.zeros(count + 1)
     np.maximum.at(deepest, labels.ravel(), depth.ravel())
     owner = labels[diagram.rows, diagram.columns]

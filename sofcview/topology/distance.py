@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from sofcview.core.threads import parallel_map
+from sofcview.topology.halves import both
 
 # A squared distance beyond any image's.
 FAR = 1e12
@@ -19,7 +19,7 @@ def distance_between_pixels(field: np.ndarray, valid: np.ndarray | None) -> np.n
         sites = phase if valid is None else phase & valid
         return _squared_distance(sites.astype(np.float32) + _NO_SITE)
 
-    squared = np.maximum(*parallel_map(distance_to, [inside, ~inside]))
+    squared = np.maximum(*both(distance_to, (inside, ~inside), field.size))
     return np.copysign(np.sqrt(squared, out=squared), field, out=squared)
 
 
@@ -34,7 +34,7 @@ def distance_to_boundary(field: np.ndarray, valid: np.ndarray | None) -> np.ndar
     def distance_to_crossings(turned: np.ndarray) -> np.ndarray:
         return _squared_distance(_crossings_down_columns(np.ascontiguousarray(turned)))
 
-    squared, turned = parallel_map(distance_to_crossings, [seen, seen.T])
+    squared, turned = both(distance_to_crossings, (seen, seen.T), field.size)
     np.minimum(squared, turned.T, out=squared)
     return _with_whole_ridges(np.copysign(np.sqrt(squared, out=squared), field, out=squared))
 

@@ -25,16 +25,42 @@ class Kind:
 
 
 KINDS = {
-    "width": Kind("Stripe width", "Mean of a Gaussian fitted to the widths at the births of short-lived pairs", 0, True, False),
+    "width": Kind(
+        "Stripe width",
+        "Mean of a Gaussian fitted to the widths at the births of short-lived pairs",
+        0,
+        True,
+        False,
+    ),
     "length": Kind("Stripe length", "Each domain's area over its width, summed", 0, True),
-    "domains": Kind("Domains", "Separate patches of the phase: pairs with a positive death, plus one", 0),
-    "narrow_domains": Kind("Narrow domains", "Parts that a neck joins to a domain, born within the characteristic scale", 0),
-    "stripe_pairs": Kind("Short-lived pairs", "The paper's “total length”: ripples along the stripes. It depends on the pixel grid", 0),
+    "domains": Kind(
+        "Domains", "Separate patches of the phase: pairs with a positive death, plus one", 0
+    ),
+    "narrow_domains": Kind(
+        "Narrow domains",
+        "Parts that a neck joins to a domain, born within the characteristic scale",
+        0,
+    ),
+    "stripe_pairs": Kind(
+        "Short-lived pairs",
+        "The paper's “total length”: ripples along the stripes. It depends on the pixel grid",
+        0,
+    ),
     "rings": Kind("Rings", "Closed loops of the phase: pairs with a negative birth", 1),
-    "ring_diameter": Kind("Ring diameter", "Mean diameter of the largest circle inside a ring: twice its death", 1, True, False),
-    "arcs": Kind("Arcs", "Bends and bays that would close if the phase grew: pairs with a positive birth", 1),
-    "small_arcs": Kind("Small arcs", "Arcs that die within the characteristic scale: the measure of disorder", 1),
-}  # fmt: skip
+    "ring_diameter": Kind(
+        "Ring diameter",
+        "Mean diameter of the largest circle inside a ring: twice its death",
+        1,
+        True,
+        False,
+    ),
+    "arcs": Kind(
+        "Arcs", "Bends and bays that would close if the phase grew: pairs with a positive birth", 1
+    ),
+    "small_arcs": Kind(
+        "Small arcs", "Arcs that die within the characteristic scale: the measure of disorder", 1
+    ),
+}
 
 
 @dataclass(frozen=True)

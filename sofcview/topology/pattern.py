@@ -40,18 +40,27 @@ class Pattern:
     def area_px(self) -> int:
         return self.level.size if self.valid is None else int(self.valid.sum())
 
-    def cuts(self, per_side: int) -> list[tuple[slice, slice]]:
-        """Of equal pieces, row by row."""
+    def pieces(self, per_side: int) -> list["Pattern"]:
+        """Equal pieces, row by row. They keep the whole pattern's `crop`."""
         rows, columns = (side // per_side for side in self.level.shape)
-        return [
-            np.s_[row * rows : (row + 1) * rows, column * columns : (column + 1) * columns]
-            for row, column in np.ndindex(per_side, per_side)
-        ]
+        pieces = []
+        for row, column in np.ndindex(per_side, per_side):
+            cut = np.s_[row * rows : (row + 1) * rows, column * columns : (column + 1) * columns]
+            valid = None if self.valid is None or self.valid[cut].all() else self.valid[cut]
+            pieces.append(replace(self, grey=self.grey[cut], level=self.level[cut], valid=valid))
+        return pieces
 
-    def piece(self, cut: tuple[slice, slice]) -> "Pattern":
-        """It keeps the whole pattern's `crop`."""
-        valid = None if self.valid is None or self.valid[cut].all() else self.valid[cut]
-        return replace(self, grey=self.grey[cut], level=self.level[cut], valid=valid)
+    def coarsened(self, zoom: float) -> "Pattern":
+        """The same boundary, placed between fewer pixels."""
+        shape = (round(len(self.level) * zoom), round(self.level.shape[1] * zoom))
+        level = _resampled(self.level, shape)
+        return replace(
+            self,
+            grey=_resampled(self.grey, shape),
+            level=np.where(level == 0, np.float32(1e-6), level),
+            valid=None if self.valid is None else _resampled(self.valid, shape) > 0.99,
+            pixel=self.pixel / zoom,
+        )
 
     def has_both_phases(self) -> bool:
         seen = self.level if self.valid is None else self.level[self.valid]

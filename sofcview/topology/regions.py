@@ -35,6 +35,8 @@ class Landscape:
         margin = int(np.abs(self._limits_px(pairs)).max() + wall_px) + 3
         box = tuple(slice(max(side[0] - margin, 0), side[-1] + margin) for side in (rows, columns))
         distance, cores, part = self.distance_px[box], cores[box], painting[box]
+        if self.valid is not None:
+            cores = cores & self.valid[box]
         if pairs.degree == 0:
             part[_within(cores, 1 - distance) & (distance < 0)] = PHASE
         else:
@@ -101,6 +103,8 @@ def _flood(
 ) -> None:
     rows, columns = distance.shape
     sign = 1 - 2 * degree
+    # A whole domain carries on beneath the mask.
+    crosses_mask = degree == 0 and level > -1e-6
     visits[seed[0], seed[1]] = mark
     stack[0, 0], stack[0, 1], size = seed[0], seed[1], 1
     while size:
@@ -110,7 +114,7 @@ def _flood(
             row, column = here_row + _NEIGHBOURS[step, 0], here_column + _NEIGHBOURS[step, 1]
             if not (0 <= row < rows and 0 <= column < columns) or visits[row, column] == mark:
                 continue
-            if sign * distance[row, column] < level and not masked[row, column]:
+            if crosses_mask if masked[row, column] else sign * distance[row, column] < level:
                 visits[row, column] = mark
                 stack[size, 0], stack[size, 1] = row, column
                 size += 1

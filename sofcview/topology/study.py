@@ -45,7 +45,8 @@ class Study:
     settings: TopologySettings
     # The one pixel size of all images.
     pixel_nm: float | None
-    # These two are by phase.
+    # These three are by phase. The feature sizes are the measured ones, frozen.
+    feature_sizes: dict[str, float]
     scales: dict[str, Scales]
     features: dict[str, list[Features]]
     images: list[MeasuredImage]
@@ -170,7 +171,7 @@ def assemble(
         ),
         (0, 1),
     )
-    study = Study(name, phase, settings, pixel_nm, scales, features, images, vectors)
+    study = Study(name, phase, settings, pixel_nm, feature_sizes, scales, features, images, vectors)
     zeroth = vectors[0].reshape(len(images), -1)
     by_condition = {each: zeroth[study.condition_of_image == each] for each in study.conditions}
     sizes, missing = np.array([each.feature_size for each in surveys]), dict[str, str]()

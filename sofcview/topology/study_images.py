@@ -9,10 +9,13 @@ from sofcview.core.progress import Progress
 from sofcview.files.images import read_image
 from sofcview.topology.binarise import binarise
 from sofcview.topology.forest import PIECES_PER_SIDE
+from sofcview.topology.halves import one_after_the_other
 from sofcview.topology.pattern import SMALLEST_SIDE_PX, Pattern, prepare
 from sofcview.topology.settings import PHASES, Preparation, Region, TopologySettings
-from sofcview.topology.survey import Survey, signed_distance_px, survey
+from sofcview.topology.survey import Survey, counts_whole_pixels, signed_distance_px, survey
 
+_PIECE_PIXELS_PER_FEATURE = 6
+_SMALLEST_COARSE_SIDE_PX = 192
 _THRESHOLD_STEP = 0.15
 _BLUR_FACTOR = 1.5
 OTHER_BINARISATIONS: dict[str, Callable[[Preparation], Preparation]] = {
@@ -22,8 +25,8 @@ OTHER_BINARISATIONS: dict[str, Callable[[Preparation], Preparation]] = {
     "More denoising": lambda p: replace(p, denoise=min(p.denoise * _BLUR_FACTOR or 0.5, 10)),
 }
 AS_SET = "As set"
-# The other binarisations are tried on two opposite corners alone.
-TRIAL_PIECES = slice(None, None, PIECES_PER_SIDE**2 - 1)
+# The other binarisations are tried on the diagonal's pieces alone, a third of the work.
+TRIAL_PIECES = slice(None, None, PIECES_PER_SIDE + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +61,7 @@ class MeasuredImage:
     notices: dict[str, str]
 
 
+@one_after_the_other()
 def measure_image(
     image: StudyImage,
     phase: str,
@@ -74,28 +78,43 @@ def measure_image(
         )
         for each in PHASES
     }
-    # The engines agree pair for pair, and HomCloud takes seconds to start.
-    quick = replace(settings, engine="cripser")
-
-    def measure_piece(cut: tuple[slice, slice], other: Preparation | None = None) -> Survey | None:
-        progress.update(0)
-        piece = pattern.piece(cut)
-        if other is not None and _is_usable(piece):
-            level, recipe = binarise(piece.grey, piece.valid, other)
-            piece = replace(piece, level=level, recipe=recipe)
-        # The paper's pieces know nothing of what lies beyond them.
-        known_px = None if other or settings.literal else distance_px[cut]
-        return survey(piece, phase, quick, progress, known_px) if _is_usable(piece) else None
-
-    cuts = pattern.cuts(PIECES_PER_SIDE)
-    pieces = {AS_SET: [measure_piece(cut) for cut in cuts]}
-    for name, vary in ({} if settings.preparation.binary else OTHER_BINARISATIONS).items():
-        pieces[name] = [
-            measure_piece(cut, vary(settings.preparation)) for cut in cuts[TRIAL_PIECES]
-        ]
+    pieces = _measure_pieces(pattern, phase, settings, surveys[phase].feature_size, progress)
     width = surveys[phase].width
     notices = pattern.notices(width.mean if width else None)
     return MeasuredImage(image, micrograph.name, micrograph.simulated, surveys, pieces, notices)
+
+
+def _measure_pieces(
+    pattern: Pattern,
+    phase: str,
+    settings: TopologySettings,
+    feature_size: float,
+    progress: Progress,
+) -> dict[str, list[Survey | None]]:
+    # The engines agree pair for pair, and HomCloud takes seconds to start.
+    settings, zoom = replace(settings, engine="cripser"), 1.0
+    if not counts_whole_pixels(pattern, settings):
+        # Features hardly depend on the grid then, and wide stripes need far fewer pixels.
+        smallest = _SMALLEST_COARSE_SIDE_PX / min(pattern.level.shape)
+        zoom = min(max(_PIECE_PIXELS_PER_FEATURE * pattern.pixel / feature_size, smallest), 1)
+    pieces = pattern.coarsened(zoom).pieces(PIECES_PER_SIDE)
+
+    def measure(piece: Pattern) -> Survey | None:
+        progress.update(0)
+        return survey(piece, phase, settings) if _is_usable(piece) else None
+
+    found = {AS_SET: [measure(piece) for piece in pieces]}
+    if pattern.recipe is None:
+        return found
+    preparation, background_px = settings.preparation, pattern.recipe.background_px
+    usual_blur_px = preparation.denoise and pattern.recipe.blur_px * zoom / preparation.denoise
+    preparation = replace(preparation, background_px=background_px and max(background_px * zoom, 1))
+    for name, vary in OTHER_BINARISATIONS.items():
+        found[name] = []
+        for piece in filter(_is_usable, pieces[TRIAL_PIECES]):
+            level, _ = binarise(piece.grey, piece.valid, vary(preparation), usual_blur_px)
+            found[name].append(measure(replace(piece, level=level)))
+    return found
 
 
 def _is_usable(piece: Pattern) -> bool:

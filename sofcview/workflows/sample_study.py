@@ -20,6 +20,13 @@ _ORDER_BY_TEMPERATURE = {500: 0.1, 600: 0.5, 700: 0.9}
 _WIDTH_NM_BY_GAS_RATIO = {0: 4.8, 1: 5.2, 2: 5.7, 3: 6.1}
 
 
+def sample_image() -> Micrograph:
+    """One maze, at the paper's size."""
+    pixel_nm = _FIELD_NM / 1024
+    pixels = pattern_image(1024, 7 / pixel_nm, 0.55, seed=100)
+    return Micrograph(pixels, pixel_nm, "simulated_maze", "as simulated", simulated=True)
+
+
 def sample_study(
     folder: StrPath | None = None, side: int = 512, progress: Progress = SILENT
 ) -> Path:

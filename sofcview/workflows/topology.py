@@ -84,7 +84,7 @@ def analyse_topology(
         return analyse_one(images)
     analyses = parallel_map(analyse_one, images, progress.part(0, 1, "Computing diagrams"))
     scales = shared_scales([analysis.survey for analysis in analyses], chosen)
-    return [replace(analysis, scales=scales[analysis.survey.unit]) for analysis in analyses]
+    return [analysis.with_scales(scales[analysis.survey.unit]) for analysis in analyses]
 
 
 def compile_topology(progress: Progress) -> None:

@@ -11,7 +11,7 @@ from sofcview.gui.simulate.runs import CANCELLED, DONE, FAILED, RUNNING, WAITING
 
 @pytest.fixture
 def workspace(window, until):
-    window.tabs.setCurrentIndex(1)
+    window.show_workspace("Simulate")
     until(lambda: window.simulate and window.simulate.isVisible())
     window.simulate.controls.side.setValue(16)
     return window.simulate
@@ -53,7 +53,7 @@ def test_a_run_goes_to_reconstruct_and_stays_marked(window, workspace, until, sa
     until(lambda: not window.pool.jobs)
     assert all(sofcview.info(tmp_path / name).simulated for name in ("image.tif", "phases.tif"))
 
-    window.tabs.setCurrentIndex(1)
+    window.show_workspace("Simulate")
     workspace.controls.source.setCurrentText(FROM_RECONSTRUCT)
     until(lambda: "From Run 1" in workspace.controls.source_note.text())
 

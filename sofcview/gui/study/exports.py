@@ -1,0 +1,104 @@
+"""The Study workspace's export actions."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QKeySequence
+
+from sofcview.core.progress import Progress
+from sofcview.files.tables import write_csv
+from sofcview.gui import saving
+from sofcview.gui.figure_pane import FigurePane
+from sofcview.gui.study.model import StudyModel
+from sofcview.gui.study.pages import ScatterPage
+from sofcview.report.study_figures import Plot, study_figures
+from sofcview.report.topology_figures import PAGE_WIDTH
+from sofcview.report.topology_pdf import write_study_report
+from sofcview.topology.study import Study
+from sofcview.workflows import topology_exports as workflow
+
+_TABLES = {"features": "features.csv", "Table 1": "table1.csv", "pairs": "pairs.csv"}
+
+
+class StudyExports(QObject):
+    """The scatter plot is exported with the axes and colours that it has in the window."""
+
+    def __init__(
+        self,
+        model: StudyModel,
+        saver: saving.Saver,
+        scatter: ScatterPage,
+        pane: Callable[[], FigurePane],
+    ) -> None:
+        super().__init__(model)
+        self._model, self._saver, self._scatter, self._pane = model, saver, scatter, pane
+        self.report = QAction("Export report…", self, shortcut=QKeySequence("Ctrl+E"))
+        self.figure = QAction("Export this figure…", self)
+        self.tables = {name: QAction(f"Export {name}…", self) for name in _TABLES}
+        self.everything = QAction("Export everything to a folder…", self)
+        self.actions = [self.report, self.figure, *self.tables.values(), self.everything]
+        self.report.triggered.connect(self._export_report)
+        self.figure.triggered.connect(self._export_figure)
+        self.everything.triggered.connect(self._export_everything)
+        for name, action in self.tables.items():
+            action.triggered.connect(lambda _, name=name: self._export_table(name))
+
+    def enable(self) -> None:
+        for action in self.actions:
+            action.setEnabled(self._model.study is not None)
+        self.figure.setEnabled(self._model.study is not None and self._pane().drawing is not None)
+
+    @property
+    def _study(self) -> Study:
+        assert self._model.study is not None
+        return self._model.study
+
+    def _suggest(self, ending: str) -> Path:
+        """Beside the study's folder, where no export is taken for an image or a sheet."""
+        folder = (
+            Path.home()
+            if self._study.simulated or not self._model.folder
+            else self._model.folder.parent
+        )
+        return folder / f"{self._study.name} {ending}"
+
+    def _export_report(self) -> None:
+        study, axes, colour = self._study, self._scatter.axes, self._scatter.colour
+
+        def write(path: Path, progress: Progress) -> None:
+            pictures = workflow.pictures_of(study_figures(study, axes, colour), progress)
+            write_study_report(study, pictures, path, overwrite=True)
+
+        self._saver.save("report", self._suggest("report.pdf"), saving.PDF, write)
+
+    def _export_figure(self) -> None:
+        pane = self._pane()
+        drawing, size = (
+            pane.drawing,
+            (PAGE_WIDTH, PAGE_WIDTH * min(pane.height() / pane.width(), 1.2)),
+        )
+        assert drawing is not None
+
+        def write(path: Path, _progress: Progress) -> None:
+            drawn = drawing(size)
+            workflow.save_figure(drawn.figure if isinstance(drawn, Plot) else drawn, path, True)
+
+        self._saver.save("figure", self._suggest("figure"), saving.FIGURES, write)
+
+    def _export_table(self, name: str) -> None:
+        study, table = self._study, workflow.STUDY_TABLES[_TABLES[name]]
+        suggestion = self._suggest(_TABLES[name])
+        self._saver.save(
+            name, suggestion, saving.CSV, lambda path, _: write_csv(path, table(study), True)
+        )
+
+    def _export_everything(self) -> None:
+        study, axes, colour = self._study, self._scatter.axes, self._scatter.colour
+        self._saver.save_folder(
+            "results",
+            f"{study.name} results",
+            lambda path, progress: workflow.save_study(
+                study, path, False, progress, axes=axes, colour=colour
+            ),
+        )

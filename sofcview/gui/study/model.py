@@ -1,0 +1,143 @@
+"""The study on show, and the jobs that make and remake it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from sofcview.core.errors import InputError
+from sofcview.core.progress import Progress
+from sofcview.files.conditions import read_conditions
+from sofcview.files.folders import require_conditions
+from sofcview.gui.image_list import ImageList
+from sofcview.gui.jobs import JobPool
+from sofcview.gui.library import Entry
+from sofcview.gui.topology.choices import TopologyChoices
+from sofcview.topology.study import Study
+from sofcview.topology.study_images import StudyImage
+from sofcview.workflows import study as workflow
+
+JOB = "study"
+
+
+class StudyModel(QObject):
+    changed = Signal()
+
+    def __init__(self, pool: JobPool, images: ImageList, choices: TopologyChoices) -> None:
+        super().__init__()
+        self._pool, self._images, self._choices = pool, images, choices
+        self.folder: Path | None = None
+        self.failure: BaseException | None = None
+        # The user's, in place of the one in the folder.
+        self._sheet: Path | None = None
+        self._inputs: tuple = ()
+
+    @property
+    def study(self) -> Study | None:
+        return self._choices.study
+
+    @property
+    def is_busy(self) -> bool:
+        return JOB in self._pool.jobs
+
+    @property
+    def is_stale(self) -> bool:
+        """The images or the settings have changed since the study was run."""
+        return self.study is not None and self._inputs != self._current_inputs()
+
+    @property
+    def entries(self) -> list[Entry]:
+        """Those of the listed images that lie in the study's subfolders."""
+        listed = self._images.entries
+        return [
+            e
+            for e in listed
+            if isinstance(e.source, Path) and e.source.parent.parent == self.folder
+        ]
+
+    def open(self, folder: Path) -> None:
+        try:
+            conditions = require_conditions(folder)
+        except InputError as error:
+            self._fail(error)
+            return
+        self.folder, self._sheet, self._choices.study = folder.absolute(), None, None
+        self._images.add_paths(path for paths in conditions.values() for path in paths)
+        self.run()
+
+    def open_sample(self) -> None:
+        self._pool.submit(
+            JOB,
+            "Drawing the sample study",
+            lambda job: workflow.sample_study(progress=job.progress),
+            self.open,
+            self._fail,
+        )
+        self.failure = None
+        self.changed.emit()
+
+    def run(self, refit: bool = False) -> None:
+        folder, sheet = self.folder, self._sheet
+        settings, phase = self._choices.settings, self._choices.phase
+        assert folder is not None
+        images = [
+            StudyImage(entry.source, entry.source.parent.name, entry.typed_pixel_nm, entry.region)
+            for entry in self.entries
+            if isinstance(entry.source, Path)
+        ]
+        self._start(
+            lambda progress: workflow.run_study(
+                folder,
+                None,
+                phase,
+                settings,
+                sheet=sheet,
+                refit=refit,
+                images=images,
+                progress=progress,
+            ),
+            self._current_inputs(),
+        )
+
+    def set_pixel_size(self, pixel_nm: float | None) -> None:
+        for entry in self.entries:
+            entry.typed_pixel_nm = pixel_nm
+        self.run()
+
+    def classify(self, conditions: list[str]) -> None:
+        if (study := self.study) is not None:
+            self._start(
+                lambda progress: study.classify(conditions, progress=progress), self._inputs
+            )
+
+    def use_sheet(self, path: Path) -> None:
+        if (study := self.study) is None:
+            return
+
+        def work(progress: Progress) -> Study:
+            return workflow.with_sheet(study, read_conditions(path, study.conditions))
+
+        self._start(work, self._inputs, sheet=path)
+
+    def _current_inputs(self) -> tuple:
+        # Topology also puts the mask from beside a file into its entry, which changes nothing.
+        images = [(e, e.typed_pixel_nm, e.region.crop, e.mask_edits) for e in self.entries]
+        return self._choices.settings, self._choices.phase, images
+
+    def _start(
+        self, work: Callable[[Progress], Study], inputs: tuple, sheet: Path | None = None
+    ) -> None:
+        def finish(study: Study) -> None:
+            self._inputs, self._sheet, self._choices.study = inputs, sheet or self._sheet, study
+            self._choices.changed.emit()
+            self.changed.emit()
+
+        self.failure = None
+        self._pool.submit(
+            JOB, "Running the study", lambda job: work(job.progress), finish, self._fail
+        )
+        self.changed.emit()
+
+    def _fail(self, error: BaseException) -> None:
+        self.failure = error
+        self.changed.emit()

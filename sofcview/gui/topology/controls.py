@@ -1,0 +1,190 @@
+"""The settings beside the results. Each takes effect at once."""
+
+import math
+import re
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QGroupBox, QLineEdit, QToolButton
+
+from sofcview.core.errors import InputError
+from sofcview.core.lengths import parse_size_nm
+from sofcview.gui import style
+from sofcview.gui.topology.choices import TopologyChoices
+from sofcview.topology import homcloud_engine
+from sofcview.topology.binarise import Recipe
+from sofcview.topology.settings import Preparation, Scales, TopologySettings
+
+# The background slider's steps to a doubling of σ.
+_STEPS_PER_OCTAVE = 8
+_FIELDS = {
+    "feature_size": ("Feature size", "About the stripes' width. The other scales follow it."),
+    "characteristic": ("Small below", "The characteristic scale: small arcs die within it."),
+    "lifetime_floor": ("Lifetime floor", "Arcs that live no longer than this are only roughness."),
+    "sigma": ("Image σ", "The blur of the persistence image, which Study compares."),
+    "zeroth_range": ("Zeroth range", "Of the zeroth persistence image, like -12 to 6."),
+    "first_range": ("First range", "Of the first persistence image, like -6 to 12."),
+    "weight": ("Weight C; p", "Of each pair's weight, arctan(C lifetime^p), like 2; 0.5."),
+}
+_PAIRS = {"zeroth_range": " to ", "first_range": " to ", "weight": "; "}
+
+
+def _reset_button() -> QToolButton:
+    button = QToolButton()
+    button.setText("Defaults")
+    return button
+
+
+class PreparationBox(QGroupBox):
+    def __init__(self, choices: TopologyChoices) -> None:
+        super().__init__("Preparation")
+        self._choices = choices
+        self.denoise = style.slider(
+            10, "Blur against noise; specks that are as small go too", 0, 40
+        )
+        self.background = style.slider(32, "σ of the background that is taken off", 8, 72)
+        self.threshold = style.slider(0, "Further right, the dark phase grows", -80, 80)
+        self.background_kind = QComboBox()
+        self.background_kind.addItems(["Automatic", "By hand", "Keep it"])
+        self.binary = QCheckBox("Already binary")
+        self.binary.setToolTip("Take a two-level image exactly as it is.")
+        self.reset_button = _reset_button()
+        self._values = [style.label(role="hint") for _ in range(3)]
+        self._values[0].setMinimumWidth(62)
+
+        layout = QGridLayout(self)
+        rows = {
+            "Background": style.row(self.background_kind, self.background),
+            "Denoising": style.row(self.denoise),
+            "Threshold": style.row(self.threshold),
+        }
+        for place, (name, row) in enumerate(rows.items()):
+            layout.addWidget(style.label(name), place, 0)
+            layout.addLayout(row, place, 1)
+            layout.addWidget(self._values[place], place, 2)
+        layout.setColumnStretch(1, 1)
+        layout.addLayout(style.row(self.binary, None, self.reset_button), 3, 0, 1, 3)
+        self.background.valueChanged.connect(lambda: self.background_kind.setCurrentIndex(1))
+        for slider in (self.denoise, self.background, self.threshold):
+            slider.valueChanged.connect(self._read)
+        self.background_kind.currentIndexChanged.connect(self._read)
+        self.binary.toggled.connect(self._read)
+        self.reset_button.clicked.connect(self._reset)
+
+    def show_recipe(self, recipe: Recipe | None) -> None:
+        texts = ["", "", ""]
+        if recipe is not None:
+            background = {None: "shading", 0: "kept"}.get(recipe.background_px)
+            texts = [
+                background or f"σ {recipe.background_px:.3g} px",
+                f"σ {recipe.blur_px:.2g} px",
+                f"{recipe.threshold:+.2f}",
+            ]
+            if recipe.background_px and self.background_kind.currentIndex() == 0:
+                with QSignalBlocker(self.background):
+                    self.background.setValue(
+                        round(_STEPS_PER_OCTAVE * math.log2(recipe.background_px))
+                    )
+        for label, text in zip(self._values, texts, strict=True):
+            label.setText(text)
+
+    def _read(self) -> None:
+        by_hand_px = round(2 ** (self.background.value() / _STEPS_PER_OCTAVE), 1)
+        preparation = Preparation(
+            self.binary.isChecked(),
+            self.denoise.value() / 10,
+            (None, by_hand_px, 0)[self.background_kind.currentIndex()],
+            self.threshold.value() / 100,
+        )
+        for widget in (self.denoise, self.background, self.background_kind, self.threshold):
+            widget.setEnabled(not preparation.binary)
+        self._choices.set_settings(replace(self._choices.settings, preparation=preparation))
+
+    def _reset(self) -> None:
+        self.denoise.setValue(10)
+        self.threshold.setValue(0)
+        self.background_kind.setCurrentIndex(0)
+        self.binary.setChecked(False)
+
+
+class ScalesBox(QGroupBox):
+    rejected = Signal(str)
+
+    def __init__(self, choices: TopologyChoices) -> None:
+        super().__init__("Scales")
+        self._choices = choices
+        self.preset, self.engine = (
+            QComboBox(accessibleName="Preset"),
+            QComboBox(accessibleName="Engine"),
+        )
+        self.preset.addItem("Follow the image", "default")
+        self.preset.addItem("The paper's, literally", "paper")
+        self.engine.addItem("cripser", "cripser")
+        self.engine.addItem("HomCloud", "homcloud")
+        hint = "" if homcloud_engine.is_installed() else " HomCloud is not installed."
+        self.engine.setToolTip(f"Both give the same pairs; cripser is faster.{hint}")
+        self.reset_button = _reset_button()
+        self.fields: dict[str, QLineEdit] = {}
+        layout = QGridLayout(self)
+        layout.addLayout(style.row(self.preset, self.engine, None, self.reset_button), 0, 0, 1, 4)
+        for place, (key, (name, tip)) in enumerate(_FIELDS.items()):
+            self.fields[key] = field = QLineEdit(toolTip=tip, accessibleName=name)
+            field.setMinimumWidth(50)
+            field.editingFinished.connect(lambda key=key: self._read(key))
+            column, row = divmod(place, 4)
+            layout.addWidget(style.label(name), row + 1, 2 * column)
+            layout.addWidget(field, row + 1, 2 * column + 1)
+        layout.setColumnStretch(1, 3)
+        layout.setColumnStretch(3, 4)
+        for key, box in {"preset": self.preset, "engine": self.engine}.items():
+            box.currentIndexChanged.connect(lambda _, k=key, b=box: self._set(k, b.currentData()))
+        self.reset_button.clicked.connect(self._reset)
+
+    def show_scales(self, scales: Scales) -> None:
+        """An empty field shows, in grey, what is used in its place."""
+        values = vars(scales) | dict(
+            zip(("zeroth_range", "first_range"), scales.ranges, strict=True)
+        )
+        for key, field in self.fields.items():
+            if key in _PAIRS:
+                field.setPlaceholderText(_PAIRS[key].join(f"{end:.3g}" for end in values[key]))
+            else:
+                field.setPlaceholderText(f"{values[key]:.3g} {scales.unit}")
+
+    def _read(self, key: str) -> None:
+        field = self.fields[key]
+        if field.isModified():
+            field.setModified(False)
+            try:
+                self._set(key, _parse(key, field.text().strip()))
+            except InputError as error:
+                field.clear()
+                self._set(key, None)
+                self.rejected.emit(str(error))
+
+    def _set(self, key: str, value: Any) -> None:
+        self._choices.set_settings(replace(self._choices.settings, **{key: value}))
+
+    def _reset(self) -> None:
+        for field in self.fields.values():
+            field.clear()
+        for box in (self.preset, self.engine):
+            with QSignalBlocker(box):
+                box.setCurrentIndex(0)
+        self._choices.set_settings(TopologySettings(self._choices.settings.preparation))
+
+
+def _parse(key: str, text: str) -> float | tuple[float, ...] | None:
+    if not text:
+        return None
+    if key not in _PAIRS:
+        bare = text.removesuffix("px").strip()
+        return 0.0 if re.fullmatch(r"0+([.,]0*)? *(nm)?", bare) else parse_size_nm(bare, "length")
+    number = r"([-+]?\d*[.,]?\d+)"
+    found = re.fullmatch(
+        rf"{number}(?: *to *| *; *|,? +){number} *(?:nm|px)?", text.replace("−", "-")
+    )
+    if found is None:
+        raise InputError(f"'{text}' is not two numbers. {_FIELDS[key][1]}")
+    return tuple(float(part.replace(",", ".")) for part in found.groups())

@@ -1,0 +1,123 @@
+"""The Topology workspace's export actions."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QKeySequence
+
+from sofcview.core.progress import Progress
+from sofcview.files.folders import MASK_ENDING, write_mask
+from sofcview.files.tables import write_csv
+from sofcview.gui import saving
+from sofcview.gui.topology.model import TopologyModel
+from sofcview.report import topology_figures, topology_pdf, topology_text
+from sofcview.topology import homcloud_engine
+from sofcview.topology.analysis import Analysis
+from sofcview.topology.settings import PHASES
+from sofcview.workflows import topology_exports as workflow
+
+_FIGURES: dict[str, Callable[[Analysis], Figure]] = {
+    "binarisation": lambda analysis: topology_figures.preparation_figure(analysis.pattern),
+    "diagrams": topology_figures.diagrams_figure,
+    "widths": topology_figures.width_figure,
+    "disorder map": topology_figures.disorder_figure,
+}
+
+
+class TopologyExports(QObject):
+    """The dialog has already asked about replacing a file, so each one overwrites."""
+
+    def __init__(self, model: TopologyModel, saver: saving.Saver) -> None:
+        super().__init__(model)
+        self._model, self._saver = model, saver
+        self.actions: list[QAction] = []
+        self.report = self._add("Export report…", self._export_report)
+        self.report.setShortcut(QKeySequence("Ctrl+E"))
+        self.features = self._add("Export features…", self._export_features)
+        self.pairs = self._add("Export pairs…", self._export_pairs)
+        self.figures = {
+            name: self._add(
+                f"Export figure: {name}…", lambda _, name=name: self._export_figure(name)
+            )
+            for name in _FIGURES
+        }
+        self.pdgm = self._add("Export HomCloud file…", self._export_pdgm)
+        self.mask = self._add("Export mask…", self._export_mask)
+        model.changed.connect(self._enable)
+        self._enable()
+
+    def _add(self, text: str, export: Callable[..., None]) -> QAction:
+        self.actions.append(action := QAction(text, self))
+        action.triggered.connect(export)
+        return action
+
+    def _enable(self) -> None:
+        ready, entry = len(self._model.analyses) == len(PHASES), self._model.entry
+        for action in self.actions:
+            action.setEnabled(ready)
+        self.pdgm.setEnabled(ready and homcloud_engine.is_installed())
+        self.mask.setEnabled(entry is not None and entry.region.mask is not None)
+
+    @property
+    def _analyses(self) -> list[Analysis]:
+        """The chosen phase first."""
+        return sorted(
+            self._model.analyses.values(), key=lambda each: each is not self._model.analysis
+        )
+
+    def _save(
+        self,
+        what: str,
+        ending: str,
+        kinds: dict[str, str],
+        write: Callable[[Path, Progress], object],
+    ) -> None:
+        entry = self._model.entry
+        assert entry is not None
+        suggestion = (entry.sample.folder or Path.home()) / f"{Path(entry.name).stem}{ending}"
+        self._saver.save(what, suggestion, kinds, write)
+
+    def _export_report(self) -> None:
+        analyses = self._analyses
+
+        def write(path: Path, progress: Progress) -> None:
+            pictures = workflow.pictures_of(topology_figures.image_figures(analyses), progress)
+            topology_pdf.write_image_report(analyses, pictures, path, overwrite=True)
+
+        self._save("report", " topology.pdf", saving.PDF, write)
+
+    def _export_features(self) -> None:
+        rows = topology_text.feature_table(self._analyses)
+        self._save(
+            "features", " features.csv", saving.CSV, lambda path, _: write_csv(path, rows, True)
+        )
+
+    def _export_pairs(self) -> None:
+        rows = topology_text.pair_table(self._analyses)
+        self._save("pairs", " pairs.csv", saving.CSV, lambda path, _: write_csv(path, rows, True))
+
+    def _export_figure(self, name: str) -> None:
+        analysis = self._analyses[0]
+        self._save(
+            "figure",
+            f" {name}",
+            saving.FIGURES,
+            lambda path, _: workflow.save_figure(_FIGURES[name](analysis), path, overwrite=True),
+        )
+
+    def _export_pdgm(self) -> None:
+        analysis = self._analyses[0]
+        self._save(
+            "HomCloud file",
+            f" {analysis.phase}.pdgm",
+            {"HomCloud (*.pdgm)": "pdgm"},
+            lambda path, progress: workflow.save_pdgm(analysis, path, True, progress),
+        )
+
+    def _export_mask(self) -> None:
+        assert self._model.entry is not None
+        mask = self._model.entry.region.mask
+        assert mask is not None
+        self._save("mask", MASK_ENDING, saving.PNG, lambda path, _: write_mask(mask, path, True))

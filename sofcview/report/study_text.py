@@ -1,0 +1,206 @@
+"""A study's results in words and rows, the same in the window, the terminal and the report."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from sofcview.core.version import __version__
+from sofcview.report import topology_text as text
+from sofcview.topology.features import KINDS
+from sofcview.topology.forest import DEPTH, PIECES_PER_SIDE, ROTATIONS, TREES
+from sofcview.topology.settings import other_phase
+from sofcview.topology.study import Study, Summary
+
+
+def phases_of(study: Study) -> list[str]:
+    return [study.phase, other_phase(study.phase)]
+
+
+def overview(study: Study) -> str:
+    size = "an unknown pixel size" if study.pixel_nm is None else f"{study.pixel_nm:.5g} nm a pixel"
+    return f"{len(study.images)} images of {len(study.conditions)} conditions, at {size}."
+
+
+def summary_text(summary: Summary) -> str:
+    if summary.mean is None or not summary.deviation:
+        return text.number(summary.mean) + ("" if summary.deviation is None else " ± 0")
+    decimals = min(max(1 - math.floor(math.log10(summary.deviation)), 0), 3)
+    return f"{summary.mean:.{decimals}f} ± {summary.deviation:.{decimals}f}"
+
+
+def table_rows(
+    study: Study, phase: str, per_area: bool, keys: Sequence[str] = tuple(KINDS)
+) -> list[list[str]]:
+    """The paper's Table 1: mean ± standard deviation over each condition's images."""
+    label, unit = text.descriptor_label if per_area else text.value_label, study.scales[phase].unit
+    rows = [["Condition", "n", *(label(key, unit) for key in keys)]]
+    for condition in study.conditions:
+        count = int((study.condition_of_image == condition).sum())
+        summaries = [study.summary(condition, phase, key, per_area) for key in keys]
+        cells = [summary_text(s) + (f" (n {s.n})" if 0 < s.n < count else "") for s in summaries]
+        rows.append([condition, str(count), *cells])
+    return rows
+
+
+def similarity_rows(study: Study) -> list[list[str]]:
+    rows = [["Condition", "Group", "Similarity within", "Deviation"]]
+    for index, (condition, found) in enumerate(study.similarity.items()):
+        rows.append(
+            [
+                condition,
+                f"G{study.clusters.groups[index]}" if study.clusters else "–",
+                f"{found.mean:.5f}" if found else "needs 2 images",
+                f"{found.deviation:.5f}" if found and found.deviation is not None else "needs 3",
+            ]
+        )
+    return rows
+
+
+def clustering_statement(study: Study) -> str:
+    if study.clusters is None:
+        return study.missing["clusters"]
+    return (
+        f"The conditions fall into {max(study.clusters.groups)} groups. The tree joins their mean "
+        "zeroth persistence images by weighted linkage, and is cut at the largest mean "
+        f"dissimilarity between images of one condition, {study.clusters.cut:.3g}."
+    )
+
+
+def _named(keys: list[str]) -> str:
+    return " and ".join(KINDS[key].label.lower() for key in keys)
+
+
+def forest_statement(study: Study) -> str:
+    if (ranking := study.ranking) is None:
+        return f"{study.missing['ranking']} The scatter plot shows the paper's two descriptors."
+    return (
+        f"{_named(ranking.best_two).capitalize()} tell the {len(ranking.conditions)} conditions "
+        f"apart best. The forest names the condition of {100 * ranking.accuracy:.0f} ± "
+        f"{100 * ranking.accuracy_deviation:.0f} % of the pieces of images that it has not seen "
+        f"({ranking.folds} folds; chance is {100 / len(ranking.conditions):.0f} %)."
+    )
+
+
+def sensitivity_statement(study: Study) -> str:
+    if study.sensitivity is None or study.ranking is None:
+        return study.missing["sensitivity"]
+    best = set(study.ranking.best_two)
+    unlike = [
+        name.lower() for name, trial in study.sensitivity.items() if set(trial.best_two) != best
+    ]
+    if not unlike:
+        return "The ranking survives: every binarisation tried picks the same two features."
+    return f"The ranking does not survive; other features are picked with: {', '.join(unlike)}."
+
+
+def sensitivity_rows(study: Study) -> list[list[str]]:
+    return [["Binarisation", "Best", "Second", "Third", "Accuracy"]] + [
+        [name, *(KINDS[key].label for key in trial.order[:3]), f"{100 * trial.accuracy:.0f} %"]
+        for name, trial in (study.sensitivity or {}).items()
+    ]
+
+
+def forest_method(study: Study) -> str:
+    merit = "Gini" if study.settings.literal else "the sum of Gini and permutation"
+    return (
+        f"Each image is cut into {PIECES_PER_SIDE} × {PIECES_PER_SIDE} pieces, each in {ROTATIONS} "
+        f"rotations, for {TREES} trees of depth {DEPTH}. All pieces of an image stay in one fold. "
+        f"Features are ranked by {merit} importance. Other binarisations are tried on a third of "
+        "the pieces, in 2 folds."
+    )
+
+
+def _sheet_record(study: Study, condition: str) -> dict[str, object]:
+    columns = study.sheet.columns if study.sheet else {}
+    # A spreadsheet would take a ratio for a time, so it is written as its quotient.
+    return {f"sheet: {h}": (c.numbers or c.texts).get(condition) for h, c in columns.items()}
+
+
+def feature_table(study: Study) -> list[list[object]]:
+    return text.as_rows(
+        [
+            {"image": image.name, "condition": image.image.condition, "simulated": image.simulated}
+            | {"phase": phase}
+            | text.feature_record(image.surveys[phase], study.features[phase][index])
+            | _sheet_record(study, image.image.condition)
+            for phase in phases_of(study)
+            for index, image in enumerate(study.images)
+        ]
+    )
+
+
+def summary_table(study: Study) -> list[list[object]]:
+    """Table 1, with one feature of one condition in each row."""
+    unit = study.scales[study.phase].unit
+    return text.as_rows(
+        [
+            {"condition": condition, "simulated": study.simulated, "phase": phase}
+            | {"feature": (text.descriptor_label if per_area else text.value_label)(key, unit)}
+            | asdict(study.summary(condition, phase, key, per_area))
+            | text.scales_record(study.scales[phase])
+            for phase in phases_of(study)
+            for condition in study.conditions
+            for per_area in (False, True)
+            for key, kind in KINDS.items()
+            if kind.has_density or not per_area
+        ]
+    )
+
+
+def pair_table(study: Study) -> Iterator[Sequence[object]]:
+    unit = study.scales[study.phase].unit
+    yield ["image", "phase", "degree", f"birth_{unit}", f"death_{unit}", "simulated"]
+    for image in study.images:
+        for diagram in image.surveys[study.phase].diagrams:
+            for pair in diagram.finite_pairs.tolist():
+                yield [image.name, study.phase, diagram.degree, *pair, image.simulated]
+
+
+def document(study: Study) -> dict[str, Any]:
+    def image_entry(index: int) -> dict[str, Any]:
+        image = study.images[index].image
+        own, other = (text.features_document(study.features[p][index]) for p in phases_of(study))
+        return {"file": image.file, "condition": image.condition, **own, "other_phase": other}
+
+    def condition_entry(index: int, name: str) -> dict[str, Any]:
+        similarity, columns = study.similarity[name], study.sheet.columns if study.sheet else {}
+        return {
+            "name": name,
+            "group": study.clusters and study.clusters.groups[index],
+            "similarity": similarity and asdict(similarity),
+            "sheet": {heading: (c.numbers or c.texts).get(name) for heading, c in columns.items()},
+            "table": {
+                phase: {key: asdict(study.summary(name, phase, key)) for key in KINDS}
+                for phase in phases_of(study)
+            },
+        }
+
+    return {
+        "name": study.name,
+        "sofcview": __version__,
+        "simulated": study.simulated,
+        "phase": study.phase,
+        "pixel_nm": study.pixel_nm,
+        "engine": study.settings.engine,
+        "preparation": asdict(study.settings.preparation),
+        "scales": {phase: asdict(scales) for phase, scales in study.scales.items()},
+        "conditions": [condition_entry(*each) for each in enumerate(study.conditions)],
+        "images": [
+            *map(image_entry, range(len(study.images))),
+            *({"file": file, "error": message} for file, message in study.failures.items()),
+        ],
+        "clustering": study.clusters
+        and {"cut": study.clusters.cut, "linkage": study.clusters.tree.tolist()},
+        "pca": {
+            str(degree): pca
+            and {"variance_shares": pca.variance_shares.tolist(), "scores": pca.scores.tolist()}
+            for degree, pca in enumerate(study.pca)
+        },
+        "forest": study.ranking and asdict(study.ranking),
+        "best_two": study.best_two,
+        "sensitivity": study.sensitivity and {n: asdict(f) for n, f in study.sensitivity.items()},
+        "ranking_survives": study.ranking_survives,
+        "missing": study.missing,
+        "warnings": [{"name": name, "message": each} for name, each in study.notices.items()],
+    }
