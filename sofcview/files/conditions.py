@@ -103,7 +103,7 @@ def _tables(path: Path) -> list[list[list[Cell]]]:
         raise InputError("this is an old or locked Excel file; save it as XLSX or CSV.")
     from charset_normalizer import from_bytes
 
-    encodings = ["utf_8", "utf_16", "utf_32", "cp1252", "cp932"]
+    encodings = ["utf_8", "utf_16", "utf_32", "cp1252"]
     decoded = from_bytes(content, cp_isolation=encodings, threshold=1.0).best()
     if decoded is None:
         raise InputError("this is not a CSV or XLSX file.")

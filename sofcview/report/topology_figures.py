@@ -77,11 +77,11 @@ def draw_diagram_guides(axes: Axes, degree: int, low: float, high: float, unit: 
         line(0, color=GUIDE_COLOUR, linewidth=0.6, linestyle=":")
     upper_left, other = QUADRANT_NAMES[degree]
     style = {"textcoords": "offset points", "fontsize": 7.5, "color": GUIDE_COLOUR}
-    axes.annotate(upper_left, (low, high), (3, -3), va="top", **style)
+    axes.annotate(upper_left, (0, high), (-3, -3), ha="right", va="top", **style)
     if degree:
         axes.annotate(other, (0, high), (3, -3), va="top", **style)
     else:
-        axes.annotate(other, (low, low), (16, 3), va="bottom", **style)
+        axes.annotate(other, (0, low), (-3, 3), ha="right", va="bottom", **style)
     axes.set(xlim=(low, high), ylim=(low, high), aspect="equal")
     dress(axes, f"Birth ({unit})", f"Death ({unit})", DIAGRAM_TITLES[degree])
 
@@ -184,7 +184,7 @@ def width_figure(analysis: Analysis, size: Inches = (PAGE_WIDTH, 1.9)) -> Figure
         curve = height * np.exp(-0.5 * ((along - fit.mean) / sigma) ** 2)
         widths.plot(along, curve, color=HIGHLIGHT_COLOURS[0])
         title = f"Fit: {fit.mean:.3g} {unit}, σ {fit.deviation:.2g}"
-    dress(widths, f"Stripe width ({unit})", "Pairs", title)
+    dress(widths, f"Stripe width ({unit})", "Points", title)
     diameters = 2 * analysis.diagrams[1].deaths[analysis.pairs_of("rings")]
     rings.stairs(
         *np.histogram(diameters, 24, (0, 1.1 * diameters.max(initial=0) or 1)),

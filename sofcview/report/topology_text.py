@@ -119,7 +119,7 @@ def preparation_statement(pattern: Pattern) -> str:
     extent += f", {100 * masked:.2g} % masked." if masked else "."
     if (recipe := pattern.recipe) is None:
         return f"{extent} A two-level image, taken as it is."
-    background = {None: "a quadratic background removed", 0: "the background kept"}.get(
+    background = {None: "smooth shading removed", 0: "the background kept"}.get(
         recipe.background_px, f"a background of σ {recipe.background_px or 0:.3g} pixels removed"
     )
     return (

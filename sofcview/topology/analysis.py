@@ -59,12 +59,16 @@ class Analysis:
 
     def paint(self, degree: int, chosen: np.ndarray) -> np.ndarray:
         """On the pattern's grid: 1 on the chosen domains, rings or arcs, 2 on what they enclose."""
-        wall = self.survey.width.mean if self.survey.width else self.scales.feature_size
-        return self.landscape.paint(self.diagrams[degree].only(chosen), wall / self.pattern.pixel)
+        return self.landscape.paint(self.diagrams[degree].only(chosen), self._wall_px)
 
     def pairs_at(self, degree: int, row: int, column: int) -> np.ndarray:
         """Which pairs of a diagram belong to this pixel of the pattern."""
-        return self.landscape.pairs_at(self.diagrams[degree], row, column)
+        return self.landscape.pairs_at(self.diagrams[degree], row, column, self._wall_px)
+
+    @property
+    def _wall_px(self) -> float:
+        width = self.survey.width.mean if self.survey.width else self.scales.feature_size
+        return width / self.pattern.pixel
 
     def persistence_image(self, degree: int) -> np.ndarray:
         return persistence_image(self.diagrams[degree], self.scales, self.survey.area)

@@ -3,17 +3,21 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.polynomial.legendre import legvander
 from scipy import fft, ndimage
 
 from sofcview.topology.settings import Preparation
 
 _BLUR_PER_PERIOD = 1 / 9
-_BACKGROUND_PER_PERIOD = 0.6
-# More blur than this is used only as far as the noise calls for it: it would erase thin lines.
+# A far background follows uneven lighting, and a close one mottling.
+_BACKGROUND_PERIODS = (2.5, 0.6)
 _HARMLESS_BLUR_PX = 1.5
-_TOLERATED_NOISE = 0.04
+_TOLERATED_NOISE = 0.07
 _SPECK_RADIUS_PER_BLUR = 1.5
-_SAMPLED_SIDE = 160
+_SAMPLED_SIDE = 128
+_SHADING_DEGREE = 4
+# The degrees in y and in x of each term.
+_SHADING_TERMS = np.nonzero(np.indices((_SHADING_DEGREE + 1,) * 2).sum(axis=0) <= _SHADING_DEGREE)
 
 
 @dataclass(frozen=True)
@@ -21,12 +25,22 @@ class Recipe:
     """What was done to one image."""
 
     blur_px: float
-    # `None` is a quadratic surface, and 0 is none.
+    # `None` is a polynomial surface, and 0 is none.
     background_px: float | None
     threshold: float
     speck_area_px: int
     # Whether its greys show anything but noise.
     has_pattern: bool
+
+
+@dataclass(frozen=True)
+class _Spectrum:
+    # The wavelength that holds the most contrast per octave.
+    period_px: float
+    # The share of the contrast that lies near that wavelength.
+    regularity: float
+    # White noise's share of the variance.
+    noise_share: float
 
 
 class Blur:
@@ -59,36 +73,32 @@ def binarise(
     sample = _Sample(grey.shape, valid)
     centre, spread = float(sample(grey).mean(dtype=float)), float(sample(grey).std(dtype=float))
     image = ((grey - centre) / (spread or float(grey.std(dtype=float)))).astype(np.float32)
-    if preparation.background_px != 0:
-        image -= sample.surface(sample.fit(sample(image)))
+    first_guess = sample.fit(sample(image)) * (preparation.background_px != 0)
+    image -= sample.surface(first_guess)
     blur = Blur(image, valid)
-    period_px, noise_share = _period_and_noise(blur.spectrum)
-    noise_to_signal = np.sqrt(noise_share / max(1 - noise_share, 0.01))
-    needed_px = noise_to_signal / (2 * np.sqrt(np.pi) * _TOLERATED_NOISE)
-    blur_px = min(period_px * _BLUR_PER_PERIOD, max(needed_px, _HARMLESS_BLUR_PX))
-    blur_px = float((usual_blur_px or blur_px) * preparation.denoise)
+    spectrum = _describe_spectrum(blur.spectrum)
+    period_px = spectrum.period_px
+    blur_px = float((usual_blur_px or _usual_blur_px(spectrum)) * preparation.denoise)
     fine = blur(blur_px)
+    blurred_away = sample(image) - sample(fine)
 
-    background_px = preparation.background_px
+    background_px, gain = preparation.background_px, np.ones(1)
     if background_px is None:
-        # A local background hollows out wide shapes; a quadratic one cannot follow mottling.
-        local_px = period_px * _BACKGROUND_PER_PERIOD
-        candidates = {
-            None: _without_shading(fine, sample),
-            local_px: _without_background(fine, blur(local_px), local_px, valid, sample),
-        }
-        background_px = max(candidates, key=lambda key: _split(sample(candidates[key]))[2])
-        fine = candidates[background_px]
-    elif background_px > 0:
-        fine = _without_background(fine, blur(background_px), background_px, valid, sample)
+        candidates = [(_without_shading(fine, sample, first_guess), gain, background_px)]
+        for sigma_px in (period_px * periods for periods in _BACKGROUND_PERIODS):
+            flat = _without_background(fine, blur(sigma_px), sigma_px, valid, sample)
+            candidates.append((*flat, sigma_px))
+        fine, gain, background_px = candidates[_best_background([sample(c[0]) for c in candidates])]
+    elif background_px:
+        fine, gain = _without_background(fine, blur(background_px), background_px, valid, sample)
 
-    dark, bright = _phase_greys(sample(fine), bool(background_px))
+    dark, bright = _phase_greys(sample(fine), blurred_away * gain, bool(background_px))
     level = (fine - (dark + bright) / 2) / ((bright - dark) / 2) - preparation.threshold
     level[level == 0] = 1e-6
     speck_area_px = round(np.pi * (_SPECK_RADIUS_PER_BLUR * blur_px) ** 2)
     _remove_specks(level, valid, speck_area_px)
     return level, Recipe(
-        blur_px, background_px, preparation.threshold, speck_area_px, noise_share < 0.95
+        blur_px, background_px, preparation.threshold, speck_area_px, spectrum.noise_share < 0.95
     )
 
 
@@ -99,7 +109,7 @@ def field_of_two_levels(is_bright: np.ndarray, valid: np.ndarray | None) -> np.n
 
 
 class _Sample:
-    """Some thousands of unmasked pixels, enough for thresholds and for a quadratic surface."""
+    """Some thousands of unmasked pixels, enough for thresholds and for a polynomial surface."""
 
     def __init__(self, shape: tuple[int, ...], valid: np.ndarray | None) -> None:
         places = np.arange(shape[0] * shape[1]) if valid is None else np.flatnonzero(valid)
@@ -107,24 +117,29 @@ class _Sample:
             # A regular grid would beat against regular stripes.
             places = places[np.random.default_rng(0).integers(len(places), size=_SAMPLED_SIDE**2)]
         self._rows, self._columns = np.divmod(places, shape[1])
-        self._y, self._x = (np.linspace(-1, 1, side, dtype=np.float32) for side in shape)
-        y, x = self._y[self._rows], self._x[self._columns]
-        self.terms = np.stack([np.ones_like(x), x, x * x, y, y * y, x * y], axis=1).astype(float)
+        self._down, self._across = (
+            legvander(np.linspace(-1, 1, side), _SHADING_DEGREE).astype(np.float32)
+            for side in shape
+        )
+        y_degrees, x_degrees = _SHADING_TERMS
+        self.terms = (
+            self._down[self._rows][:, y_degrees] * self._across[self._columns][:, x_degrees]
+        )
 
     def __call__(self, image: np.ndarray) -> np.ndarray:
         return image[self._rows, self._columns]
 
     def fit(self, values: np.ndarray, is_bright: np.ndarray | None = None) -> np.ndarray:
         terms = self.terms if is_bright is None else np.column_stack([self.terms, is_bright])
-        return np.linalg.lstsq(terms.T @ terms, terms.T @ values, rcond=1e-9)[0][:6]
+        return np.linalg.lstsq(terms.T @ terms, terms.T @ values, 1e-5)[0][: self.terms.shape[1]]
 
     def surface(self, coefficients: np.ndarray) -> np.ndarray:
-        c, x, y = coefficients.astype(np.float32), self._x, self._y[:, None]
-        return (c[0] + c[1] * x + c[2] * x * x) + y * (c[3] + c[4] * y + c[5] * x)
+        table = np.zeros((_SHADING_DEGREE + 1,) * 2, np.float32)
+        table[_SHADING_TERMS] = coefficients
+        return self._down @ table @ self._across.T
 
 
-def _period_and_noise(spectrum: np.ndarray) -> tuple[float, float]:
-    """The wavelength that holds the most contrast per octave, and white noise's share of it all."""
+def _describe_spectrum(spectrum: np.ndarray) -> _Spectrum:
     down, across = (np.arange(side, dtype=np.float32) / (2 * side) for side in spectrum.shape)
     squared_frequency = down[:, None] ** 2 + across**2
     squared_frequency[0, 0] = squared_frequency[0, 1]
@@ -138,10 +153,40 @@ def _period_and_noise(spectrum: np.ndarray) -> tuple[float, float]:
     periods = 2 ** ((np.arange(len(energy)) + 0.5) / per_octave)
     energy[periods < 3] = 0
     # The root of the frequency lets fine stripes win over the mottling behind them.
-    energy = np.maximum(ndimage.gaussian_filter1d(energy / np.sqrt(periods), 2), 1e-30)
-    weight = (energy / energy.max()) ** 6
+    merit = np.maximum(ndimage.gaussian_filter1d(energy / np.sqrt(periods), 2), 1e-30)
+    weight = (merit / merit.max()) ** 6
     period_px = float(np.exp(np.average(np.log(periods), weights=weight)))
-    return period_px, min(noise / max(float(power.mean()), 1e-30), 1.0)
+    octaves = np.log2(periods / period_px)
+    near, around = (max(energy[np.abs(octaves) < reach].sum(), 1e-30) for reach in (0.75, 2.5))
+    return _Spectrum(period_px, near / around, min(noise / max(float(power.mean()), 1e-30), 1.0))
+
+
+def _usual_blur_px(spectrum: _Spectrum) -> float:
+    """A regular pattern's blur does not depend on its noise, so neither do its counts.
+
+    Shapes of mixed sizes get only what their noise calls for, which spares the thin ones.
+    """
+    full_px = spectrum.period_px * _BLUR_PER_PERIOD
+    noise_to_signal = np.sqrt(spectrum.noise_share / max(1 - spectrum.noise_share, 0.01))
+    needed_px = noise_to_signal / (2 * np.sqrt(np.pi) * _TOLERATED_NOISE)
+    regular_px = full_px * np.interp(spectrum.regularity, (0.65, 0.8), (0, 1))
+    return float(min(full_px, max(needed_px, regular_px, _HARMLESS_BLUR_PX)))
+
+
+def _clarity(share_between_phases: float) -> float:
+    """0 for greys that run into each other, 1 for two clear levels."""
+    return float(np.interp(share_between_phases, (0.76, 0.8), (0, 1)))
+
+
+def _best_background(flattened: list[np.ndarray]) -> int:
+    """Of polynomial, far and close, the one that parts the phases best.
+
+    The closer it is, the more it bends the pattern. So where the phases are well apart anyway, it
+    has to win by a margin.
+    """
+    shares = np.array([_split(values)[2] for values in flattened])
+    margins = _clarity(shares[:2].max()) * np.array([0, 0.005, 0.03])
+    return int((shares - margins).argmax())
 
 
 def _split(values: np.ndarray) -> tuple[float, float, float]:
@@ -156,23 +201,36 @@ def _split(values: np.ndarray) -> tuple[float, float, float]:
     return float(dark[best]), max(float(bright[best]), float(dark[best]) + 1e-6), share
 
 
-def _phase_greys(values: np.ndarray, background_is_local: bool) -> tuple[float, float]:
-    """Medians, which a few brilliant spots do not move, nor do blurred edges."""
-    cut = 0.0 if background_is_local else sum(_split(values)[:2]) / 2
-    below, above = values[values <= cut], values[values > cut]
-    if not len(below) or not len(above):
+def _phase_greys(
+    values: np.ndarray, blurred_away: np.ndarray, background_is_local: bool
+) -> tuple[float, float]:
+    """Medians, which a few brilliant spots do not move.
+
+    They are of the greys before denoising, which fades the narrower phase and so would widen it.
+    """
+    *means, share = _split(values)
+    cut, sharp = 0.0 if background_is_local else sum(means) / 2, values + blurred_away
+    if not values.min() <= cut < values.max():
         return cut - 1, cut + 1
-    return float(np.median(below)), float(np.median(above))
+    # Where the phases have plateaus, the slopes between them are left out.
+    slopes = 0.5 * _clarity(share)
+    dark = float(np.median(sharp[values <= np.quantile(values[values <= cut], 1 - slopes)]))
+    bright = float(np.median(sharp[values >= np.quantile(values[values > cut], slopes)]))
+    return dark, max(bright, dark + 1e-6)
 
 
-def _without_shading(fine: np.ndarray, sample: _Sample) -> np.ndarray:
-    """Fitted together with the phases, so that a large shape is not taken for shading."""
-    values, shading = sample(fine), np.zeros(6)
-    for _ in range(5):
-        flat = values - sample.terms @ shading
-        dark, bright, _share = _split(flat)
-        shading = sample.fit(values, flat > (dark + bright) / 2)
-    return fine - sample.surface(shading)
+def _without_shading(fine: np.ndarray, sample: _Sample, removed: np.ndarray) -> np.ndarray:
+    """Fitted together with the phases: what was `removed` so far may have been a large shape."""
+    values = sample(fine)
+
+    def refined(shading: np.ndarray) -> np.ndarray:
+        for _ in range(3):
+            flat = values - sample.terms @ shading
+            shading = sample.fit(values, flat > sum(_split(flat)[:2]) / 2)
+        return shading
+
+    fits = map(refined, (0 * removed, -removed))
+    return fine - sample.surface(max(fits, key=lambda fit: _split(values - sample.terms @ fit)[2]))
 
 
 def _without_background(
@@ -181,11 +239,12 @@ def _without_background(
     sigma_px: float,
     valid: np.ndarray | None,
     sample: _Sample,
-) -> np.ndarray:
-    """Also evens out the contrast, but not so far that blank patches turn into noise."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """With the sample's gain, which evens out the contrast but leaves blank patches blank."""
     detail = fine - background
     variance = np.maximum(Blur(np.square(detail), valid)(1.5 * sigma_px), 0)
-    return detail / np.sqrt(variance + 0.1 * sample(variance).mean() + 1e-12)
+    gain = 1 / np.sqrt(variance + 0.1 * sample(variance).mean() + 1e-12)
+    return detail * gain, sample(gain)
 
 
 def _remove_specks(level: np.ndarray, valid: np.ndarray | None, area_px: int) -> None:

@@ -77,7 +77,7 @@ def diagrams_of(
 def _with_masked_domains(
     zeroth: Diagram, distance_px: np.ndarray, valid: np.ndarray, pixel: float
 ) -> Diagram:
-    """Domains that touch one patch of the mask may join beneath it: they are one that never dies."""
+    """Domains that touch one patch of the mask may join beneath it, so they count as one."""
     labels, count = ndimage.label((distance_px < 0) | ~valid)
     is_masked = np.zeros(count + 1, bool)
     is_masked[labels[~valid]] = True

@@ -27,7 +27,7 @@ class Kind:
 KINDS = {
     "width": Kind(
         "Stripe width",
-        "Mean of a Gaussian fitted to the widths at the births of short-lived pairs",
+        "Mean of a Gaussian fitted to the widths at the short-lived pairs and between them",
         0,
         True,
         False,

@@ -123,9 +123,11 @@ def prepare(
     pixel, unit = (micrograph.pixel_nm or 1) / zoom, "px" if micrograph.pixel_nm is None else "nm"
     pattern = Pattern(micrograph, crop, grey, level, valid, pixel, unit, recipe)
     if not pattern.has_both_phases():
-        raise InputError(
-            f"{name}: only one phase is left; use less denoising or another threshold."
+        is_noise = recipe is not None and not recipe.has_pattern
+        cause = (
+            "it shows little but noise" if is_noise else "use less denoising or another threshold"
         )
+        raise InputError(f"{name}: only one phase is left; {cause}.")
     return pattern
 
 

@@ -46,22 +46,25 @@ class Landscape:
             part *= self.valid[box]
         return painting
 
-    def pairs_at(self, diagram: Diagram, row: int, column: int) -> np.ndarray:
+    def pairs_at(self, diagram: Diagram, row: int, column: int, wall_px: float) -> np.ndarray:
         """Which pairs' regions hold this pixel; or, in the first diagram, have it in their wall."""
         found = np.zeros(len(diagram), bool)
-        masked, degree = self._masked(), diagram.degree
-        if masked[row, column] or (degree == 0 and self.distance_px[row, column] > 0):
+        distance, masked, degree = self.distance_px, self._masked(), diagram.degree
+        starts = np.array([[row, column]])
+        if degree == 1 and distance[row, column] < 0:
+            around = wall_px * _NEIGHBOURS / np.hypot(*_NEIGHBOURS.T)[:, None]
+            starts = np.clip(np.rint(starts + around), 0, np.subtract(distance.shape, 1)).astype(
+                int
+            )
+        sign, levels = 1 - 2 * degree, self._levels_px(diagram)
+        starts = starts[(sign * distance[tuple(starts.T)] < 0) & ~masked[tuple(starts.T)]]
+        if masked[row, column] or not len(starts):
             return found
-        goal = _descend(self.distance_px, masked, row, column, degree)
-        depth = self.distance_px[goal] * (1 - 2 * degree)
-        levels = self._levels_px(diagram)
-        seed_depths = self.distance_px[diagram.rows, diagram.columns] * (1 - 2 * degree)
-        visits = np.zeros(masked.shape, np.int32)
-        candidates = np.flatnonzero((seed_depths <= depth) & (depth < levels))
-        seeds = np.column_stack([diagram.rows, diagram.columns]).astype(np.intp)[candidates]
-        found[candidates] = _reach(
-            self.distance_px, masked, seeds, levels[candidates], degree, visits, goal
-        )
+        goals = np.array([_descend(distance, masked, start, degree) for start in starts], np.intp)
+        depths = sign * distance[tuple(goals.T)][:, None]
+        seeds = np.column_stack([diagram.rows, diagram.columns]).astype(np.intp)
+        could = ((sign * distance[tuple(seeds.T)] <= depths) & (depths < levels)).any(axis=0)
+        found[could] = _reach(distance, masked, seeds[could], levels[could], degree, goals)
         return found
 
     def _masked(self) -> np.ndarray:
@@ -138,21 +141,22 @@ def _reach(
     seeds: np.ndarray,
     levels: np.ndarray,
     degree: int,
-    visits: np.ndarray,
-    goal: tuple[int, int],
+    goals: np.ndarray,
 ) -> np.ndarray:
+    visits = np.zeros(distance.shape, np.int32)
     reached, stack = np.zeros(len(seeds), np.bool_), np.empty((distance.size, 2), np.int32)
     for index, seed in enumerate(seeds):
         _flood(distance, masked, seed, levels[index], degree, visits, index + 1, stack)
-        reached[index] = visits[goal] == index + 1
+        for goal in goals:
+            reached[index] |= visits[goal[0], goal[1]] == index + 1
     return reached
 
 
 def _descend(
-    distance: np.ndarray, masked: np.ndarray, row: int, column: int, degree: int
+    distance: np.ndarray, masked: np.ndarray, start: np.ndarray, degree: int
 ) -> tuple[int, int]:
     """The steepest way to a stripe's middle line, or for holes to the middle of the gap."""
-    steps = _NEIGHBOURS[: 4 + 4 * degree]
+    steps, (row, column) = _NEIGHBOURS[: 4 + 4 * degree], start
     while True:
         around = np.clip(steps + np.array([row, column]), 0, np.subtract(distance.shape, 1)).T
         falls = (distance[row, column] - distance[tuple(around)]) * (1 - 2 * degree)

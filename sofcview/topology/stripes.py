@@ -1,21 +1,24 @@
 """The stripes' width, from the births of pairs near the diagonal, and their total length."""
 
 from dataclasses import dataclass
+from itertools import count
+from math import gcd
 
 import numpy as np
 from numba import njit
 
 from sofcview.topology.diagrams import Diagram
 
-# Stripes along the pixel grid, and dots, have next to no short-lived pairs.
+_MOST_TRIED_PIXELS = 100_000
 _ENOUGH_PAIRS = 20
+_LEVEL_PX = 0.1
 _NARROWEST_FIT_PX = 0.5
 _LARGEST_SIZE_PER_WIDTH = 1.25
 
 
 @dataclass(frozen=True, eq=False)
 class WidthFit:
-    """The paper's Figure 3: a Gaussian through the widths at the births of short-lived pairs."""
+    """The paper's Figure 3: a Gaussian through the widths at the pairs near the diagonal."""
 
     widths: np.ndarray
     mean: float
@@ -62,34 +65,55 @@ def _boundary_length_px(field: np.ndarray) -> float:
     return length
 
 
+def births_near_the_diagonal(zeroth: Diagram, pixel: float) -> tuple[np.ndarray, np.ndarray]:
+    """Their rows and columns. Dots have next to none, so their own births stand in."""
+    chosen = is_short_lived(zeroth, pixel)
+    if chosen.sum() < _ENOUGH_PAIRS:
+        chosen |= zeroth.deaths > 0
+    return zeroth.rows[chosen], zeroth.columns[chosen]
+
+
+def middle_line_points(distance_px: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows and columns at which a stripe's middle line is level: all but on the diagonal.
+
+    The births alone lie where a stripe is widest, and an even stripe has none.
+    """
+    columns = distance_px.shape[1]
+    step = next(
+        n for n in count(1 + distance_px.size // _MOST_TRIED_PIXELS) if gcd(n, columns) == 1
+    )
+    flat = distance_px.ravel()
+    places = np.arange(columns + 1, flat.size - columns - 1, step)
+    places = places[flat[places] < 0]
+    for offset in (1, columns - 1, columns, columns + 1):
+        deepest = np.minimum(flat[places - offset], flat[places + offset])
+        places = places[flat[places] <= deepest + _LEVEL_PX]
+    return np.divmod(places, columns)
+
+
 def measure_stripes(
-    zeroth: Diagram,
-    widths_px: np.ndarray,
+    points: tuple[np.ndarray, np.ndarray],
+    distance_px: np.ndarray,
     clearance_px: np.ndarray,
     labels: np.ndarray,
     pixel: float,
 ) -> tuple[WidthFit | None, float]:
-    """The width, and the length: each domain's area over its own width, summed."""
+    """The width at these points, and the length: each domain's area over its own width, summed."""
+    widths_px, owners = -2 * distance_px[points], labels[points]
     # Nearer an edge than that, the stripe's far side is out of sight.
-    is_whole = clearance_px > widths_px / 2 + 1
-    is_short = is_short_lived(zeroth, pixel)
-    chosen = is_short & is_whole
-    if chosen.sum() < _ENOUGH_PAIRS:
-        chosen |= (zeroth.deaths > 0) & is_whole
-    if not chosen.any():
-        chosen = np.ones(len(zeroth), bool)
-    if not chosen.any():
+    is_whole = clearance_px[points] > widths_px / 2 + 1
+    kept = is_whole if is_whole.any() else owners > 0
+    if not kept.any():
         return None, 0.0
-    mean_px, deviation_px = _fit_gaussian(widths_px[chosen])
+    widths_px, owners = widths_px[kept], owners[kept]
+    mean_px, deviation_px = _fit_gaussian(widths_px)
 
     areas_px = np.bincount(labels.ravel())
-    telling = (is_short | (zeroth.deaths > 0)) & is_whole
-    owners = labels[zeroth.rows[telling], zeroth.columns[telling]]
     counts = np.bincount(owners, minlength=len(areas_px))
-    sums_px = np.bincount(owners, widths_px[telling], len(areas_px))
+    sums_px = np.bincount(owners, widths_px, len(areas_px))
     own_widths_px = np.where(counts > 0, sums_px / np.maximum(counts, 1), mean_px)
     length = float((areas_px / own_widths_px)[1:].sum()) * pixel
-    widths = (widths_px[chosen] * pixel).astype(np.float32)
+    widths = (widths_px * pixel).astype(np.float32)
     return WidthFit(widths, mean_px * pixel, deviation_px * pixel), length
 
 

@@ -7,12 +7,12 @@ from scipy import ndimage
 
 from sofcview.core.errors import InputError
 from sofcview.core.progress import SILENT, Progress
-from sofcview.topology import edges
+from sofcview.topology import edges, stripes
 from sofcview.topology.diagrams import Diagram, diagrams_of
 from sofcview.topology.distance import distance_between_pixels, distance_to_boundary
 from sofcview.topology.pattern import Pattern
 from sofcview.topology.settings import TopologySettings
-from sofcview.topology.stripes import WidthFit, feature_size_px, measure_stripes
+from sofcview.topology.stripes import WidthFit
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,16 +73,19 @@ def survey(
         clearance_px[zeroth.rows, zeroth.columns],
         clearance_px[first.rows, first.columns],
     )
-    if pattern.recipe is None and not settings.literal:
-        # Between pixel centres, twice the birth overstates a width by up to a pixel.
-        distance_px = distance_to_boundary(pattern.field(phase), valid)
-    widths_px = -2 * distance_px[zeroth.rows, zeroth.columns]
+    points = stripes.births_near_the_diagonal(zeroth, pixel)
+    if not settings.literal:
+        if pattern.recipe is None:
+            # Between pixel centres, twice the birth overstates a width by up to a pixel.
+            distance_px = distance_to_boundary(pattern.field(phase), valid)
+        more = stripes.middle_line_points(distance_px)
+        points = np.concatenate([points[0], more[0]]), np.concatenate([points[1], more[1]])
     return Survey(
         (zeroth, first),
         pixel,
         pattern.unit,
-        feature_size_px(pattern.field(phase), valid) * pixel,
-        *measure_stripes(zeroth, widths_px, clearances_px[0], labels, pixel),
+        stripes.feature_size_px(pattern.field(phase), valid) * pixel,
+        *stripes.measure_stripes(points, distance_px, clearance_px, labels, pixel),
         int(inside.sum()) / pattern.area_px,
         *edges.domains_and_rings_per_px(inside, labels, valid),
         clearances_px,

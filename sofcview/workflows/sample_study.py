@@ -3,6 +3,8 @@
 from itertools import product
 from pathlib import Path
 
+import numpy as np
+
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.settings import cache_folder
@@ -43,19 +45,22 @@ def sample_study(
         ]
     ]
     drawings: list[tuple[Path, float, float, int]] = []
+    random = np.random.default_rng(0)
     for temperature, ratio in product(_ORDER_BY_TEMPERATURE, _WIDTH_NM_BY_GAS_RATIO):
         name, order = f"{temperature}C {ratio}to1", _ORDER_BY_TEMPERATURE[temperature]
         width_nm = _WIDTH_NM_BY_GAS_RATIO[ratio] + 0.5 * order
         sheet.append([name, temperature, f"{ratio}:1", width_nm, order])
         for number in range(1, IMAGES_PER_CONDITION + 1):
             path = folder / name / f"simulated_{number}.tif"
-            drawings.append((path, width_nm, order, len(drawings)))
+            # Real fields of view differ a little.
+            own_nm = width_nm * random.normal(1, 0.015)
+            drawings.append((path, own_nm, order, len(drawings)))
 
     def draw(drawing: tuple[Path, float, float, int]) -> None:
         path, width_nm, order, seed = drawing
         if not path.exists():
             pixels = pattern_image(side, width_nm / pixel_nm, order, seed)
-            origin = f"A drawn pattern: width {width_nm:g} nm, order {order:g}, seed {seed}"
+            origin = f"A drawn pattern: width {width_nm:.3g} nm, order {order:g}, seed {seed}"
             write_image(Micrograph(pixels, pixel_nm, simulated=True, origin=origin), path, True)
 
     parallel_map(draw, drawings, progress.part(0, 1, "Drawing the sample study"))

@@ -88,7 +88,7 @@ class DiagramView(pyqtgraph.PlotWidget):
         self.chosen = pyqtgraph.ScatterPlotItem(
             size=6, pen=pyqtgraph.mkPen("white", width=0.6), brush=HIGHLIGHT_COLOURS[0]
         )
-        anchors = ((0, 0), (0, 0) if degree else (0, 1))
+        anchors = ((1, 0), (0, 0) if degree else (1, 1))
         self._names = [
             pyqtgraph.TextItem(name, GUIDE_COLOUR, anchor=anchor)
             for name, anchor in zip(QUADRANT_NAMES[degree], anchors, strict=True)
@@ -139,11 +139,8 @@ class DiagramView(pyqtgraph.PlotWidget):
         self._oldest.setData(pos=self.places[np.isinf(diagram.deaths)])
         self._counted.setData(*counted_outline(self._degree, scales).T)
         scale = scales.characteristic
-        corners = (
-            [(low, high), (0, high), (scale / 2, scale / 2)]
-            if self._degree
-            else [(low, high), (low + 4 * step, low), (-scale / 2, -scale / 2)]
-        )
+        middle = scale / 2 if self._degree else -scale / 2
+        corners = [(0, high), (0, high if self._degree else low), (middle, middle)]
         for name, corner in zip(self._names, corners, strict=True):
             name.setPos(*corner)
             name.show()

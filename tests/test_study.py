@@ -1,0 +1,181 @@
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from drawings import write_study
+from PIL import Image
+from sklearn.decomposition import PCA
+
+import sofcview
+from sofcview import InputError, Micrograph, TopologySettings, run_study
+from sofcview.topology import forest
+from sofcview.topology.clustering import cluster_conditions
+from sofcview.topology.sample_patterns import pattern_image
+
+CONDITIONS = {"maze": (6, 0.1), "maze again": (6, 0.1), "stripes": (6, 1.0), "wide": (9, 0.1)}
+
+
+@pytest.fixture(autouse=True)
+def few_trees(monkeypatch):
+    monkeypatch.setattr(forest, "TREES", 15)
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SOFCVIEW_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setattr(forest, "TREES", 15)
+        return run_study(write_study(tmp_path_factory.mktemp("study"), CONDITIONS, 4, 180), 0.8)
+
+
+@pytest.fixture
+def small(tmp_path):
+    return write_study(tmp_path / "study", {"a": (5, 0.1), "b": (7, 0.9)}, 2, 90)
+
+
+def test_like_conditions_share_a_group(study):
+    maze, again, stripes, wide = study.clusters.groups
+    assert maze == again
+    assert len({maze, stripes, wide}) == 3
+    assert study.clusters.cut == pytest.approx(1 - min(s.mean for s in study.similarity.values()))
+
+
+def test_linkage_is_weighted_on_cosines():
+    def condition(degrees):
+        angles = np.radians([degrees - 1, degrees + 1])
+        return np.column_stack([np.cos(angles), np.sin(angles)])
+
+    def apart(degrees):
+        return 1 - np.cos(np.radians(degrees))
+
+    found = cluster_conditions([condition(degrees) for degrees in (0, 1, 10, 60)])
+    last = ((apart(60) + apart(59)) / 2 + apart(50)) / 2
+    assert found.tree[:, 2] == pytest.approx([apart(1), (apart(10) + apart(9)) / 2, last])
+    assert found.cut == pytest.approx(apart(2))
+    assert found.groups[0] == found.groups[1] != found.groups[2]
+
+
+@pytest.mark.parametrize("degree", [0, 1])
+def test_components_are_scikit_learns(study, degree):
+    reference = PCA(3, svd_solver="full")
+    scores = reference.fit_transform(study.persistence_images[degree].reshape(16, -1))
+    assert study.pca[degree].variance_shares == pytest.approx(reference.explained_variance_ratio_)
+    assert abs(study.pca[degree].scores) == pytest.approx(abs(scores))
+
+
+def test_a_high_score_is_painted_positive_and_a_low_one_negative(study):
+    components = study.pca[0]
+    low, high = (
+        components.paint(0, study.analysis(index))
+        for index in components.scores[:, 0].argsort()[[0, -1]]
+    )
+    assert low.mean() < 0 < high.mean()
+
+
+def test_the_forest_finds_what_differs_and_no_more(study):
+    by_width = study.classify(["maze", "wide"]).ranking
+    assert by_width.accuracy > 0.95
+    assert by_width.order[0] in ("width", "length")
+    assert by_width.samples == 8 * 36
+    assert sum(by_width.gini.values()) == pytest.approx(1)
+    assert "width" not in study.classify(["maze", "stripes"]).ranking.order[:1]
+    assert study.classify(["maze", "maze again"]).ranking.accuracy < 0.7
+    assert len(study.sensitivity) == 5
+
+
+def test_accuracy_is_cross_validated_by_source_image(study):
+    """Each image is recognisable, and its condition is not: leaking pieces would score 1."""
+    random = np.random.default_rng(0)
+    sources = np.repeat(np.arange(24), 9)
+    pieces = forest.Pieces(random.random((24, 5))[sources], sources)
+    found = forest.grow_forest(pieces, np.array(["a", "b"] * 12), study.scales["dark"], 0, 5)
+    assert found.accuracy < 0.75
+
+
+def test_table_one_is_the_mean_deviation_and_n_of_single_images(study):
+    files = [each.image.source for each in study.images[:4]]
+    for phase in ("dark", "bright"):
+        settings = TopologySettings(feature_size=study.scales[phase].feature_size)
+        arcs = [
+            a.features.values["arcs"]
+            for a in sofcview.analyse_topology(files, 0.8, phase, settings)
+        ]
+        summary = study.summary("maze", phase, "arcs")
+        assert (summary.mean, summary.deviation, summary.n) == (
+            np.mean(arcs),
+            np.std(arcs, ddof=1),
+            4,
+        )
+
+
+def test_adding_images_changes_no_others_numbers_until_the_scales_are_refitted(small):
+    before = run_study(small, 1)
+    write_study(small, {"c": (12, 0.5)}, 3, 90)
+    after = run_study(small, 1)
+    assert after.features["dark"][:4] == before.features["dark"]
+    assert np.array_equal(after.persistence_images[1][:4], before.persistence_images[1])
+    assert "frozen_scales" in after.notices
+    assert (
+        run_study(small, 1, refit=True).scales["dark"].feature_size
+        > before.scales["dark"].feature_size
+    )
+
+
+def test_a_corrected_pixel_size_thaws_the_scales(small):
+    sizes = [run_study(small, pixel_nm).scales["dark"].feature_size for pixel_nm in (1, 10)]
+    assert sizes[1] == pytest.approx(10 * sizes[0])
+
+
+def test_images_are_compared_at_one_pixel_size_and_per_area(tmp_path):
+    image = pattern_image(360, 12, 0.3, 0)
+    half = np.asarray(Image.fromarray(image).resize((180, 180), Image.Resampling.BOX))
+    images = {"fine": (image, 0.5), "coarse": (half, 1.0), "part": (half[:, :120], 1.0)}
+    for name, (pixels, pixel_nm) in images.items():
+        sofcview.write_image(Micrograph(pixels, pixel_nm), tmp_path / name / "1.tif")
+    study = run_study(tmp_path)
+    coarse, fine, part = study.persistence_images[0].sum(axis=(1, 2))
+    assert {each.surveys["dark"].pixel for each in study.images} == {1.0}
+    assert [fine, part] == pytest.approx([coarse] * 2, rel=0.12)
+    assert "resampled" in study.notices
+
+
+def test_too_few_images_say_how_many_are_needed(tmp_path):
+    study = run_study(write_study(tmp_path / "s", {"a": (5, 0.1), "b": (7, 0.9)}, 1, 90), 1)
+    assert (study.clusters, study.pca, study.ranking) == (None, (None, None), None)
+    assert "needs 3 images" in study.missing["pca0"]
+    assert "needs 2 images" in study.missing["ranking"]
+    assert "needs 2 images" in study.missing["clusters"]
+    sofcview.save_study(study, tmp_path / "out")
+    assert (tmp_path / "out" / "figures" / "scatter.svg").exists()
+
+
+def test_bad_files_are_left_out_and_masks_and_copies_are_noticed(small):
+    (small / "a" / "broken.png").write_bytes(b"no")
+    shutil.copy(small / "b" / "0.png", small / "b" / "copy.png")
+    Image.fromarray(np.indices((90, 90))[0] < 30).save(small / "a" / "0.mask.png")
+    study = run_study(small, 1)
+    assert list(study.failures) == [str(small / "a" / "broken.png")]
+    assert [each.surveys["dark"].area for each in study.images] == [5400, *[8100] * 4]
+    assert "copies" in study.notices
+    with pytest.raises(InputError, match="subfolder for each condition"):
+        run_study(small / "a")
+
+
+def test_the_paper_preset_ranks_its_own_features_by_gini(small):
+    ranking = run_study(small, 0.8, settings=replace(TopologySettings(), preset="paper")).ranking
+    assert "stripe_pairs" in ranking.gini
+    assert [ranking.gini[key] for key in ranking.order] == sorted(
+        ranking.gini.values(), reverse=True
+    )
+
+
+def test_the_sample_study_is_12_simulated_conditions_of_7(tmp_path):
+    folder = sofcview.sample_study(tmp_path / "sample", side=256)
+    assert [len(list(each.iterdir())) for each in folder.iterdir() if each.is_dir()] == [7] * 12
+    maze, stripes = sofcview.analyse_topology(
+        [folder / name / "simulated_1.tif" for name in ("500C 0to1", "700C 3to1")]
+    )
+    assert maze.pattern.micrograph.simulated
+    assert maze.features.values["width"] < 0.85 * stripes.features.values["width"]
+    assert maze.features.values["small_arcs"] > 3 * stripes.features.values["small_arcs"]
