@@ -1,4 +1,4 @@
-"""Speed of Topology and Study. Usage: topology_speed.py [image] [window] [study]"""
+"""Speed of Topology and Study. Usage: topology_speed.py [image] [large] [window] [study]"""
 
 import os
 import resource
@@ -26,7 +26,6 @@ def image(folder):
         (256, 15, ""),
         (1024, 15, "0.6 s"),
         (1024, 5, "0.6 s"),
-        (4096, 30, ""),
     ):
         pixels = pattern_image(side, width_px, 0.4, seed=900)
         seconds = median_seconds(
@@ -38,7 +37,6 @@ def image(folder):
             f"{seconds:.2f} s",
             target,
         )
-    report("  peak memory", f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB")
 
     sofcview.write_image(
         sofcview.Micrograph(pattern_image(1024, 15, 0.4, 901), PIXEL_NM), path := folder / "a.tif"
@@ -59,6 +57,14 @@ def image(folder):
     report("  times faster", f"{theirs / ours:.1f}", "10")
 
 
+def large(_folder):
+    pixels = pattern_image(4096, 30, 0.4, seed=904)
+    started = time.perf_counter()
+    sofcview.analyse_topology(pixels, PIXEL_NM)
+    report("4096² grey to diagrams and features", f"{time.perf_counter() - started:.1f} s")
+    report("  peak memory", f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB")
+
+
 def window(folder):
     from PySide6.QtCore import QPointF, Qt
     from PySide6.QtTest import QTest
@@ -68,6 +74,7 @@ def window(folder):
     def seconds_until(condition):
         started = time.perf_counter()
         while not condition():
+            assert time.perf_counter() - started < 30
             application.processEvents()
             time.sleep(0.001)
         application.processEvents()
@@ -130,6 +137,6 @@ if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         os.environ["SOFCVIEW_HOME"] = scratch
         # The study first: a child's peak memory starts at its parent's.
-        for part in (study, window, image):
+        for part in (study, window, image, large):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part(Path(scratch))

@@ -59,6 +59,11 @@ def test_a_workbook_with_a_cover_sheet_and_ratios_that_excel_took_for_times(tmp_
     assert found.absent == ["700"]
 
 
+def test_the_rest_of_the_sheet_settles_a_thousands_mark(tmp_path):
+    sheet = read(tmp_path, "Name;T;Ea\n500C_a;1.700;０，７４\n600C_a;900;1,2\n")
+    assert [column.numbers["500C_a"] for column in sheet.columns.values()] == [1700, 0.74]
+
+
 def test_blanks_stay_blank_and_mixed_units_stay_text(tmp_path):
     sheet = read(tmp_path, "Name,Ea,Time\n500C_a,n/a,2 h\n600C_a,1.2,30 min\n700C_a,,1 h\n")
     assert sheet.columns["Ea"].numbers == {"600C_a": 1.2}

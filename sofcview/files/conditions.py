@@ -17,7 +17,8 @@ from sofcview.files.access import StrPath, reading
 SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
 _LARGEST_BYTES = 20_000_000
 _MOST_ROWS, _MOST_COLUMNS = 20_000, 200
-_BLANKS = {"", "-", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "nan", "none", "null", "n.d.", "nd"}
+_BLANKS = {"", "-", "–", "—", "?", "na", "n/a", "n.a.", "nan", "none", "null", "n.d.", "nd"}
+_BLANKS |= {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
 _NUMBER = r"[-+]?(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?"
 Cell = str | float
 
@@ -138,6 +139,10 @@ def _columns(rows: list[Sequence[Cell]], names: list[str | None], place: int) ->
         if name is not None and body.setdefault(name, row) != row:
             raise InputError(f"'{name}' has two rows that differ; keep one.")
     headings = _headings(rows[: next(i for i, name in enumerate(names) if name)], place)
+    typed = (
+        c for row in body.values() for i, c in enumerate(row) if i != place and isinstance(c, str)
+    )
+    sheet_marks = _decimal_marks([number for number, _ in filter(None, map(_quantity, typed))])
     columns: dict[str, Column] = {}
     for index, heading in enumerate(headings):
         cells = {
@@ -153,7 +158,7 @@ def _columns(rows: list[Sequence[Cell]], names: list[str | None], place: int) ->
         if heading in columns:
             raise InputError(f"two columns are headed '{heading}'; rename one.")
         if heading:
-            columns[heading] = _column(heading, cells)
+            columns[heading] = _column(heading, cells, sheet_marks)
     if not columns:
         raise InputError("it names the conditions but says nothing about them.")
     return columns
@@ -178,11 +183,11 @@ def _headings(above: list[Sequence[Cell]], place: int) -> list[str]:
     return headings
 
 
-def _column(heading: str, cells: dict[str, Cell]) -> Column:
+def _column(heading: str, cells: dict[str, Cell], sheet_marks: set[str]) -> Column:
     texts = {name: _text(cell) for name, cell in cells.items()}
     # A spreadsheet saves 2:1 as the time 02:01:00.
     ratio = r"(\d+(?:[.,]\d+)?) ?: ?(\d+(?:[.,]\d+)?)(?::00)?(?: AM)?"
-    ratios = {name: found for name, text in texts.items() if (found := re.fullmatch(ratio, text))}
+    ratios = {name: match for name, text in texts.items() if (match := re.fullmatch(ratio, text))}
     if len(ratios) == len(texts):
         parts = {n: [float(p.replace(",", ".")) for p in r.groups()] for n, r in ratios.items()}
         shares = {name: a / b for name, (a, b) in parts.items() if b}
@@ -193,7 +198,7 @@ def _column(heading: str, cells: dict[str, Cell]) -> Column:
     found = {name: quantity for name, quantity in typed.items() if quantity}
     if len(found) < len(typed) or len({unit for _, unit in found.values()} - {""}) > 1:
         return Column(texts, None)
-    mark = _decimal_mark(heading, [number for number, _ in found.values()])
+    mark = _decimal_mark(heading, [number for number, _ in found.values()], sheet_marks)
     numbers = {name: cell for name, cell in cells.items() if isinstance(cell, float)}
     for name, (number, _) in found.items():
         try:
@@ -207,23 +212,29 @@ def _column(heading: str, cells: dict[str, Cell]) -> Column:
 
 def _quantity(text: str) -> tuple[str, str] | None:
     """A number and its unit, as in '500 °C' or '0.74 ± 0.02 eV'."""
-    text = text.replace("−", "-").lstrip("'")
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").lstrip("'")
     found = re.fullmatch(
         rf"({_NUMBER})(?: ?(?:±|\+/-) ?{_NUMBER})? ?([^\W\d_]|[°%]|$)(\D*(?:-?\d)?)", text
     )
     return (found[1], (found[2] + found[3]).replace(" ", "")) if found else None
 
 
-def _decimal_mark(heading: str, numbers: list[str]) -> str:
+def _decimal_marks(numbers: list[str]) -> set[str]:
+    """Those that can be nothing else."""
+
     def could_group_thousands(number: str, mark: str) -> bool:
         return bool(re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+([^\d{mark}]\d+)?", number))
 
-    certain = {
+    return {
         mark
         for mark in ".,"
         for number in numbers
         if mark in number and not could_group_thousands(number, mark)
     }
+
+
+def _decimal_mark(heading: str, numbers: list[str], sheet_marks: set[str]) -> str:
+    certain = _decimal_marks(numbers) or (sheet_marks if len(sheet_marks) == 1 else set())
     if len(certain) == 2:
         raise InputError(f"'{heading}' has decimals with a point and with a comma; use one.")
     doubtful = next((number for number in numbers if "," in number), None)
@@ -232,7 +243,7 @@ def _decimal_mark(heading: str, numbers: list[str]) -> str:
             f"{doubtful} under '{heading}' could mean {doubtful.replace(',', '.')} or "
             f"{doubtful.replace(',', '')}; write one of those."
         )
-    return certain.pop() if certain else "."
+    return next(iter(certain), ".")
 
 
 def _text(cell: Cell) -> str:

@@ -1,5 +1,7 @@
 """The window's look, and the small widgets that carry it."""
 
+from typing import TypeVar
+
 import pyqtgraph
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPixmap
@@ -15,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from sofcview.gui.view3d.view_request import CANVAS_COLOUR
 
+Widget = TypeVar("Widget", bound=QWidget)
 INK = "#22262e"
 _STYLE_SHEET = """
 QLabel[role="title"] { font-weight: bold; }
@@ -67,6 +70,12 @@ def slider(value: int, tip: str, minimum: int = 0, maximum: int = 100) -> QSlide
     widget.setToolTip(tip)
     widget.setAccessibleName(tip)
     widget.setMinimumWidth(50)
+    return widget
+
+
+def described(widget: Widget, name: str, tip: str = "") -> Widget:
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip)
     return widget
 
 

@@ -106,7 +106,9 @@ def scatter_plot(
     look: dict = {"s": 30, "edgecolors": "white", "linewidths": 0.5}
     if numbers is not None and len(names) > _MOST_LISTED_VALUES:
         axes.scatter(*points[np.isnan(numbers)].T, color="#bbbbbb", **look)
-        add_colour_bar(axes, axes.scatter(*points.T, c=numbers, **look), colour.label(study))
+        add_colour_bar(
+            axes, axes.scatter(points[:, 0], points[:, 1], c=numbers, **look), colour.label(study)
+        )
         return Plot(figure, axes, points)
 
     if colour == GROUP:

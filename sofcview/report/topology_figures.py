@@ -1,5 +1,7 @@
 """The figures of one image's topology, drawn without a display."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, LogNorm
@@ -44,8 +46,8 @@ def dress(axes: Axes, x_label: str = "", y_label: str = "", title: str = "") -> 
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def add_colour_bar(axes: Axes, image: object, label: str) -> None:
-    bar = axes.figure.colorbar(image, ax=axes, shrink=0.75, aspect=28)  # type: ignore[arg-type]
+def add_colour_bar(axes: Axes, image: Any, label: str) -> None:
+    bar = axes.figure.colorbar(image, ax=axes, shrink=0.75, aspect=28)
     if isinstance(bar.norm, LogNorm):
         # The usual labels are typeset as mathematics, which is slow and not safe on threads.
         bar.ax.yaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
@@ -76,7 +78,7 @@ def draw_diagram_guides(axes: Axes, degree: int, low: float, high: float, unit: 
     for line in (axes.axhline, axes.axvline):
         line(0, color=GUIDE_COLOUR, linewidth=0.6, linestyle=":")
     upper_left, other = QUADRANT_NAMES[degree]
-    style = {"textcoords": "offset points", "fontsize": 7.5, "color": GUIDE_COLOUR}
+    style: dict = {"textcoords": "offset points", "fontsize": 7.5, "color": GUIDE_COLOUR}
     axes.annotate(upper_left, (0, high), (-3, -3), ha="right", va="top", **style)
     if degree:
         axes.annotate(other, (0, high), (3, -3), va="top", **style)
@@ -86,11 +88,11 @@ def draw_diagram_guides(axes: Axes, degree: int, low: float, high: float, unit: 
     dress(axes, f"Birth ({unit})", f"Death ({unit})", DIAGRAM_TITLES[degree])
 
 
-def draw_pattern(axes: Axes, pattern: Pattern, pixels: np.ndarray, **colouring: object) -> None:
+def draw_pattern(axes: Axes, pattern: Pattern, pixels: np.ndarray, **colouring: Any) -> None:
     """Any picture on the pattern's grid, or on a coarser one over it."""
     step = -(-max(pixels.shape) // _MOST_PIXELS_DRAWN)
     rows, columns = pattern.level.shape
-    axes.imshow(pixels[::step, ::step], extent=(0, columns, rows, 0), **colouring)  # type: ignore[arg-type]
+    axes.imshow(pixels[::step, ::step], extent=(0, columns, rows, 0), **colouring)
     axes.set_axis_off()
 
 
@@ -102,10 +104,10 @@ def draw_grey(axes: Axes, pattern: Pattern, title: str) -> None:
     text = format_length(length / 1000) if pattern.unit == "nm" else f"{length:g} pixels"
     ends = 0.05 * columns + np.array([0, length / pattern.pixel])
     for colour, width, cap in (("white", 5, "projecting"), ("black", 2.5, "butt")):
-        style = {"color": colour, "linewidth": width, "solid_capstyle": cap}
+        style: dict = {"color": colour, "linewidth": width, "solid_capstyle": cap}
         axes.plot(ends, [0.95 * rows] * 2, scalex=False, scaley=False, **style)
     plate = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
-    place = {"xytext": (0, 6), "textcoords": "offset points", "ha": "center"}
+    place: dict = {"xytext": (0, 6), "textcoords": "offset points", "ha": "center"}
     axes.annotate(text, (ends.mean(), 0.95 * rows), fontsize=8, bbox=plate, **place)
     axes.set_title(plain(title), fontsize=9)
 

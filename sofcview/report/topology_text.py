@@ -119,9 +119,9 @@ def preparation_statement(pattern: Pattern) -> str:
     extent += f", {100 * masked:.2g} % masked." if masked else "."
     if (recipe := pattern.recipe) is None:
         return f"{extent} A two-level image, taken as it is."
-    background = {None: "smooth shading removed", 0: "the background kept"}.get(
-        recipe.background_px, f"a background of σ {recipe.background_px or 0:.3g} pixels removed"
-    )
+    background = "smooth shading removed" if recipe.background_px is None else "background kept"
+    if recipe.background_px:
+        background = f"a background of σ {recipe.background_px:.3g} pixels removed"
     return (
         f"{extent} Blurred by σ {recipe.blur_px:.2g} pixels, {background}, threshold "
         f"{recipe.threshold:+.2f}, specks under {recipe.speck_area_px} pixels removed."

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 from scipy import fft, ndimage
 
+from sofcview.core.threads import serial_blas
 from sofcview.topology.settings import Preparation
 
 _BLUR_PER_PERIOD = 1 / 9
@@ -63,6 +64,7 @@ class Blur:
         )
 
 
+@serial_blas()
 def binarise(
     grey: np.ndarray,
     valid: np.ndarray | None,
@@ -84,7 +86,9 @@ def binarise(
 
     background_px, gain = preparation.background_px, np.ones(1)
     if background_px is None:
-        candidates = [(_without_shading(fine, sample, first_guess), gain, background_px)]
+        candidates: list[tuple[np.ndarray, np.ndarray, float | None]] = [
+            (_without_shading(fine, sample, first_guess), gain, None)
+        ]
         for sigma_px in (period_px * periods for periods in _BACKGROUND_PERIODS):
             flat = _without_background(fine, blur(sigma_px), sigma_px, valid, sample)
             candidates.append((*flat, sigma_px))

@@ -56,7 +56,7 @@ def diagrams_of(
         # The mask is older than any domain and outlives any hole, so it creates neither.
         filtrations = [np.where(valid, distance_px, end) for end in (-_BEYOND, _BEYOND)]
     if engine == "homcloud":
-        tables = homcloud_engine.pair_tables(*filtrations, progress=progress)
+        tables = homcloud_engine.pair_tables(filtrations[0], filtrations[1], progress)
     else:
         tables = both(
             lambda degree: _CRIPSER[degree](filtrations[degree]), (0, 1), distance_px.size

@@ -85,6 +85,11 @@ def test_from_the_diagram_to_the_image_and_back(qtbot, topology, settle):
     assert np.array_equal(topology.selection[1], larger)
     assert np.argwhere(canvas.highlight.image == 2).mean(axis=0)[::-1] == pytest.approx(RING, abs=1)
 
+    before = topology.selection
+    qtbot.mouseClick(view.viewport(), LEFT, pos=on_screen(view, view.box, *view.places[larger][0]))
+    settle()
+    assert topology.selection is not before, "a marked pair can be clicked too"
+
     drag(qtbot, view, view.box, [(-1, 10), (-9, 10), (-9, 23), (-1, 23)])
     settle()
     assert np.array_equal(topology.selection[1], rings)

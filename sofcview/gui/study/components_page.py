@@ -50,7 +50,7 @@ class ComponentsPage(Page):
         study, degree = self.study, self.degree.currentIndex()
         assert study is not None
         components, index = study.pca[degree], max(self.component.currentIndex(), 0)
-        shares = components.variance_shares if components else []
+        shares = components.variance_shares if components else np.empty(0)
         with QSignalBlocker(self.component):
             self.component.clear()
             self.component.addItems([f"PC{n} ({100 * s:.0f} %)" for n, s in enumerate(shares, 1)])
@@ -67,7 +67,7 @@ class ComponentsPage(Page):
 
     def _paint(self) -> None:
         study, index = self.study, self.component.currentIndex()
-        components = study and study.pca[self.degree.currentIndex()]
+        components = study.pca[self.degree.currentIndex()] if study else None
         self._pool.drop(_JOB)
         self.overlay.clear()
         if study is None or components is None or not self.isVisible():

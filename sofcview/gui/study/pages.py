@@ -26,7 +26,7 @@ from sofcview.topology.study import Study
 
 
 def combo_box(name: str, items: Iterable[str] = ()) -> QComboBox:
-    box = QComboBox(accessibleName=name, maxVisibleItems=20)
+    box = style.described(QComboBox(maxVisibleItems=20), name)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
     box.setMaximumWidth(260)
     box.addItems(list(items))
@@ -119,7 +119,7 @@ class RankingPage(Page):
 
     def __init__(self, pool: JobPool) -> None:
         super().__init__(pool)
-        self.conditions = QListWidget(accessibleName="Conditions to tell apart")
+        self.conditions = style.described(QListWidget(), "Conditions to tell apart")
         self.survival, self.table = style.label(wrap=True), TextTable()
         self._method = style.label(role="hint", wrap=True)
         self._timer = QTimer(self, singleShot=True, interval=500)

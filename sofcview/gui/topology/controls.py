@@ -75,9 +75,9 @@ class PreparationBox(QGroupBox):
     def show_recipe(self, recipe: Recipe | None) -> None:
         texts = ["", "", ""]
         if recipe is not None:
-            background = {None: "shading", 0: "kept"}.get(recipe.background_px)
+            background = "shading" if recipe.background_px is None else "kept"
             texts = [
-                background or f"σ {recipe.background_px:.3g} px",
+                f"σ {recipe.background_px:.3g} px" if recipe.background_px else background,
                 f"σ {recipe.blur_px:.2g} px",
                 f"{recipe.threshold:+.2f}",
             ]
@@ -115,8 +115,8 @@ class ScalesBox(QGroupBox):
         super().__init__("Scales")
         self._choices = choices
         self.preset, self.engine = (
-            QComboBox(accessibleName="Preset"),
-            QComboBox(accessibleName="Engine"),
+            style.described(QComboBox(), "Preset"),
+            style.described(QComboBox(), "Engine"),
         )
         self.preset.addItem("Follow the image", "default")
         self.preset.addItem("The paper's, literally", "paper")
@@ -129,7 +129,7 @@ class ScalesBox(QGroupBox):
         layout = QGridLayout(self)
         layout.addLayout(style.row(self.preset, self.engine, None, self.reset_button), 0, 0, 1, 4)
         for place, (key, (name, tip)) in enumerate(_FIELDS.items()):
-            self.fields[key] = field = QLineEdit(toolTip=tip, accessibleName=name)
+            self.fields[key] = field = style.described(QLineEdit(), name, tip)
             field.setMinimumWidth(50)
             field.editingFinished.connect(lambda key=key: self._read(key))
             column, row = divmod(place, 4)

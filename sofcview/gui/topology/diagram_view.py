@@ -28,6 +28,12 @@ _TIPS = (
 _HOW = "\nClick a square, or drag a loop round several. The wheel zooms; the right button pans."
 
 
+class _Marks(pyqtgraph.ScatterPlotItem):
+    def mouseClickEvent(self, event: Any) -> None:
+        """The click is for the pairs beneath."""
+        event.ignore()
+
+
 class _LassoBox(pyqtgraph.ViewBox):
     clicked = Signal(object)
     lassoed = Signal(object)
@@ -84,8 +90,8 @@ class DiagramView(pyqtgraph.PlotWidget):
         self._diagram: Diagram | None = None
         self._histogram = pyqtgraph.ImageItem()
         self._counted = pyqtgraph.PlotCurveItem(pen=pyqtgraph.mkPen(HIGHLIGHT_COLOURS[0]))
-        self._oldest = pyqtgraph.ScatterPlotItem(symbol="t1", size=9, pen=None, brush="#440154")
-        self.chosen = pyqtgraph.ScatterPlotItem(
+        self._oldest = _Marks(symbol="t1", size=9, pen=None, brush="#440154")
+        self.chosen = _Marks(
             size=6, pen=pyqtgraph.mkPen("white", width=0.6), brush=HIGHLIGHT_COLOURS[0]
         )
         anchors = ((1, 0), (0, 0) if degree else (1, 1))

@@ -18,8 +18,8 @@ class PatternFactsBar(QWidget):
     def __init__(self, choices: TopologyChoices, tip: str) -> None:
         super().__init__()
         self._choices = choices
-        self.pixel_size = QLineEdit(
-            placeholderText="e.g. 0.4 nm", toolTip=tip, accessibleName="Pixel size"
+        self.pixel_size = style.described(
+            QLineEdit(placeholderText="e.g. 0.4 nm"), "Pixel size", tip
         )
         self.pixel_size.setFixedWidth(105)
         self.pixel_size.editingFinished.connect(self._read_pixel_size)

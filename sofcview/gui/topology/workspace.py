@@ -79,7 +79,7 @@ class TopologyWorkspace(QStackedWidget):
         self.addWidget(self._lay_out())
 
         self.model.changed.connect(self._draw)
-        choices.changed.connect(lambda: self.isVisible() and self.model.show(self.model.entry))
+        choices.changed.connect(self._follow_choices)
         self.welcome.sample_button.clicked.connect(self._open_sample)
         self.facts.pixel_size_typed.connect(lambda size: self._set_pixel_size(size, False))
         self.share_button.clicked.connect(
@@ -105,7 +105,8 @@ class TopologyWorkspace(QStackedWidget):
         side.setContentsMargins(4, 0, 0, 0)
         for widget in (self.table, self.footnote, self.widths, self.preparation, self.scales):
             side.addWidget(widget, int(widget is self.widths))
-        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setWidget(panel)
         scroller.setMinimumWidth(panel.minimumSizeHint().width() + 16)
 
@@ -136,6 +137,11 @@ class TopologyWorkspace(QStackedWidget):
     def _entry(self) -> Entry:
         assert self.model.entry is not None
         return self.model.entry
+
+    def _follow_choices(self) -> None:
+        # Out of sight, the window calls `show` once this workspace is chosen again.
+        if self.isVisible():
+            self.model.show(self.model.entry)
 
     def _open_sample(self) -> None:
         self._pool.submit(
