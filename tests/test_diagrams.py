@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 from support import outside_data
 
-from sofcview import Cancelled, Progress, Region, TopologySettings, analyse_topology
+from sofcview import Cancelled, Preparation, Progress, Region, TopologySettings, analyse_topology
 from sofcview.topology import homcloud_engine
 from sofcview.topology.diagrams import diagrams_of
 from sofcview.topology.distance import distance_between_pixels, distance_to_boundary
@@ -87,6 +87,16 @@ def test_counts_are_those_of_connected_components(drawn):
         values["rings"]
         == ndimage.label(np.pad(~drawn, 1, constant_values=True), np.ones((3, 3)))[1] - 1
     )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_grey_images_counts_are_those_of_its_binarisation(seed):
+    rough = ndimage.gaussian_filter(np.random.default_rng(seed).random((300, 300)), 1 + seed / 2)
+    analysis = analyse_topology(rough, settings=TopologySettings(Preparation(denoise=0.3)))
+    dark, values = analysis.pattern.level < 0, analysis.features.values
+    gaps = np.pad(~dark, 1, constant_values=True)
+    assert values["domains"] == ndimage.label(dark)[1]
+    assert values["rings"] == ndimage.label(gaps, np.ones((3, 3)))[1] - 1
 
 
 @given(phases())

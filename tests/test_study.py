@@ -84,6 +84,13 @@ def test_the_forest_finds_what_differs_and_no_more(study):
     assert len(study.sensitivity) == 5
 
 
+def test_the_best_two_do_not_repeat_each_other(study):
+    ranking = study.classify(["maze", "stripes", "wide"]).ranking
+    assert ranking.repeats["length"] == "width"
+    assert "width" in ranking.best_two
+    assert not set(ranking.best_two) & set(ranking.repeats)
+
+
 def test_accuracy_is_cross_validated_by_source_image(study):
     """Each image is recognisable, and its condition is not: leaking pieces would score 1."""
     random = np.random.default_rng(0)

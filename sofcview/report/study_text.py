@@ -74,11 +74,16 @@ def _named(keys: list[str]) -> str:
 def forest_statement(study: Study) -> str:
     if (ranking := study.ranking) is None:
         return f"{study.missing['ranking']} The scatter plot shows the paper's two descriptors."
+    repeats = "".join(
+        f" {KINDS[key].label} and {_named([other])} go together, so they count as one."
+        for key, other in ranking.repeats.items()
+        if other in ranking.best_two
+    )
     return (
         f"{_named(ranking.best_two).capitalize()} tell the {len(ranking.conditions)} conditions "
         f"apart best. The forest names the condition of {100 * ranking.accuracy:.0f} ± "
         f"{100 * ranking.accuracy_deviation:.0f} % of the pieces of images that it has not seen "
-        f"({ranking.folds} folds; chance is {100 / len(ranking.conditions):.0f} %)."
+        f"({ranking.folds} folds; chance is {100 / len(ranking.conditions):.0f} %).{repeats}"
     )
 
 
@@ -95,8 +100,8 @@ def sensitivity_statement(study: Study) -> str:
 
 
 def sensitivity_rows(study: Study) -> list[list[str]]:
-    return [["Binarisation", "Best", "Second", "Third", "Accuracy"]] + [
-        [name, *(KINDS[key].label for key in trial.order[:3]), f"{100 * trial.accuracy:.0f} %"]
+    return [["Binarisation", "Best", "Second", "Accuracy"]] + [
+        [name, *(KINDS[key].label for key in trial.best_two), f"{100 * trial.accuracy:.0f} %"]
         for name, trial in (study.sensitivity or {}).items()
     ]
 

@@ -163,7 +163,7 @@ def diagrams_figure(analysis: Analysis) -> Figure:
         outline = counted_outline(diagram.degree, analysis.scales).T
         axes.plot(*outline, color=HIGHLIGHT_COLOURS[0], linewidth=0.9, label=name)
         axes.legend(
-            loc="center right" if diagram.degree == 0 else "lower right",
+            loc="lower right",
             fontsize=7,
             frameon=False,
             handlelength=1,

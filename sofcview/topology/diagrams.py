@@ -63,7 +63,9 @@ def diagrams_of(
         )
     diagrams = []
     for degree, table in enumerate(tables):
-        table = table[np.abs(table[:, degree]) < _BEYOND]
+        # Raised ridges can enclose a dimple, which lies in the wrong phase to be a domain or hole.
+        depths = table[:, degree] * (1 if degree else -1)
+        table = table[(depths > 0) & (depths < _BEYOND)]
         births, deaths, rows, columns = table[np.lexsort(table.T[::-1])].T
         deaths = np.where(deaths < _BEYOND, deaths, np.inf)
         places = (rows.astype(np.int32), columns.astype(np.int32))

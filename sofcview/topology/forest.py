@@ -2,8 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
+from scipy.stats import rankdata
 from sklearn.ensemble import RandomForestClassifier
 
 from sofcview.core.errors import InputError
@@ -17,6 +19,8 @@ PIECES_PER_SIDE = 3
 ROTATIONS = 4
 TREES, DEPTH = 100, 5
 _SHUFFLES = 5
+# Spearman's.
+_REPEATING_CORRELATION = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,15 +44,15 @@ class Forest:
     accuracy_deviation: float
     folds: int
     samples: int
-
-    @property
-    def best_two(self) -> list[str]:
-        return self.order[:2]
+    # Each feature that only repeats another, with that other.
+    repeats: dict[str, str]
+    best_two: list[str]
 
 
 def forest_keys(scales: Scales) -> list[str]:
     length = "stripe_pairs" if scales.paper_preset else "length"
-    return ["width", length, "domains", "rings", "small_arcs"]
+    # Of two that repeat each other, the earlier stands for both.
+    return ["width", "small_arcs", length, "domains", "rings"]
 
 
 def describe_piece(piece: Survey, scales: Scales) -> list[float]:
@@ -66,8 +70,9 @@ def grow_forest(
     seed: int,
     most_folds: int,
     progress: Progress = SILENT,
+    repeats: dict[str, str] | None = None,
 ) -> Forest:
-    """`conditions` holds each image's."""
+    """`conditions` holds each image's. Forests that are compared share their `repeats`."""
     keys, random = forest_keys(scales), np.random.default_rng(seed)
     descriptors, labels = pieces.descriptors, conditions[pieces.sources]
     fold_of_piece = _folds(np.unique(pieces.sources), conditions, most_folds, random)[
@@ -90,8 +95,9 @@ def grow_forest(
         _fit(descriptors, labels, seed).feature_importances_,
         np.mean(losses, axis=0),
     )
-    # Gini alone also credits a feature that only repeats another, as length does width.
     merit = gini if scales.paper_preset else gini + permutation
+    if repeats is None:
+        repeats = {} if scales.paper_preset else _repeats(descriptors, keys)
     return Forest(
         list(dict.fromkeys(labels.tolist())),
         [keys[index] for index in np.argsort(-merit, kind="stable")],
@@ -101,7 +107,29 @@ def grow_forest(
         float(np.std(accuracies, ddof=1)),
         folds,
         len(labels) * ROTATIONS,
+        repeats,
+        _best_two(dict(zip(keys, merit, strict=True)), repeats),
     )
+
+
+def _repeats(descriptors: np.ndarray, keys: list[str]) -> dict[str, str]:
+    ranks = rankdata(descriptors, axis=0)
+    ranks -= ranks.mean(axis=0)
+    ranks /= np.maximum(np.linalg.norm(ranks, axis=0), 1e-12)
+    is_alike = np.abs(ranks.T @ ranks) > _REPEATING_CORRELATION
+    repeats: dict[str, str] = {}
+    for first, second in combinations(range(len(keys)), 2):
+        if is_alike[first, second] and keys[first] not in repeats:
+            repeats.setdefault(keys[second], keys[first])
+    return repeats
+
+
+def _best_two(merits: dict[str, float], repeats: dict[str, str]) -> list[str]:
+    """A feature plotted against its own repeat would make a line."""
+    pooled = dict.fromkeys(merits, 0.0)
+    for key, merit in merits.items():
+        pooled[repeats.get(key, key)] += merit
+    return sorted(merits, key=lambda key: (key in repeats, -pooled[key], -merits[key]))[:2]
 
 
 def _folds(

@@ -111,9 +111,13 @@ class Study:
         chosen = check_conditions(conditions, self.conditions)
         missing = {k: v for k, v in self.missing.items() if k not in ("ranking", "sensitivity")}
 
-        def grow(pieces: forest.Pieces, most_folds: int = 2) -> forest.Forest:
+        def grow(
+            pieces: forest.Pieces, most_folds: int, repeats: dict[str, str] | None = None
+        ) -> forest.Forest:
             scales, labels = self.scales[self.phase], self.condition_of_image
-            return forest.grow_forest(pieces, labels, scales, seed, most_folds, progress.muted())
+            return forest.grow_forest(
+                pieces, labels, scales, seed, most_folds, progress.muted(), repeats
+            )
 
         progress.part(0, 0.4, "Growing the forest")
         ranking = _unless_too_few("ranking", missing, lambda: grow(self._pieces(chosen, AS_SET), 5))
@@ -127,7 +131,9 @@ class Study:
             trials |= {name: self._pieces(chosen, name) for name in OTHER_BINARISATIONS}
             progress.part(0.4, 1, "Trying other binarisations")
             sensitivity = _unless_too_few(
-                "sensitivity", missing, lambda: {name: grow(each) for name, each in trials.items()}
+                "sensitivity",
+                missing,
+                lambda: {name: grow(each, 2, ranking.repeats) for name, each in trials.items()},
             )
         return replace(self, ranking=ranking, sensitivity=sensitivity, missing=missing)
 
