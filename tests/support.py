@@ -1,5 +1,6 @@
 """Inputs that several test files share."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from sofcview import Parameters, generate
 ROOT = Path(__file__).resolve().parents[1]
 NEBULA_REFERENCE = ROOT / "tests" / "data" / "nebula_reference"
 ANODE = Parameters.from_fractions(0.3, 0.28, 2.4, 2.0, 2.6, 2.0)
+needs_torch = pytest.mark.skipif(find_spec("torch") is None, reason="needs the extra 'train'")
 
 
 def outside_data(name):

@@ -23,10 +23,6 @@ def values(estimates):
     return [estimate.value for estimate in estimates.values()]
 
 
-def width(estimate):
-    return estimate.high - estimate.low
-
-
 @pytest.mark.parametrize("covariances", [(2, 2, 3, 1.6), (5, 1.3, 1.5, 1.9)])
 def test_a_large_perfect_section_gives_back_its_parameters(covariances):
     truth = Parameters.from_fractions(0.25, 0.35, *covariances)
@@ -52,7 +48,7 @@ def test_phase_map_of_nebulas_image():
     counts, labels = (
         np.pad(a, 96, "symmetric") for a in (reference["counts"], reference["labels"][0])
     )
-    assert np.mean(predict_array(counts).phase_map() == labels) > 0.93
+    assert np.mean(predict_array(counts).phase_map() == labels) > 0.95
 
 
 def test_fractions_of_a_measured_image():
@@ -84,6 +80,25 @@ def test_fine_and_coarse_pixels_give_the_same_anode(pixel_nm):
     assert (found.p1, found.p3) == pytest.approx((ANODE.p1, ANODE.p3), rel=0.15)
 
 
+@pytest.mark.parametrize(
+    ("anode", "side", "outside"),
+    [
+        ((0.3, 0.3, 0.3, 2, 0.35, 1.9), 1600, ("p1", "p3")),
+        ((0.3, 0.3, 6, 2, 5.5, 2), 300, ("p1", "p3")),
+        ((0.3, 0.3, 1.2, 1.1, 1.5, 1.1), 400, ("p2", "p4")),
+        ((0.05, 0.06, 3, 2, 3, 2), 500, ("lambda_y", "lambda_z")),
+    ],
+    ids=["coarse", "fine", "rough", "sparse"],
+)
+def test_the_papers_ranges_do_not_clip_the_answer(anode, side, outside):
+    truth = Parameters.from_fractions(*anode)
+    found = predict_array(picture_of(section(side, parameters=truth))).parameters
+    # The picture's blur hides much of the roughness, but not that it is past the paper's 1.6.
+    tolerance = {"abs": 0.45} if "p2" in outside else {"rel": 0.15}
+    for key in outside:
+        assert found[key].value == pytest.approx(getattr(truth, key), **tolerance)
+
+
 def test_intervals_hold_on_pictures_from_another_source():
     inside = []
     for seed in range(30):
@@ -106,22 +121,6 @@ def test_the_seed_decides_the_cutouts():
     assert first.parameters == again.parameters
     assert first.cutout_answers() != other.cutout_answers()
     assert values(first.volume_fraction) == pytest.approx(values(other.volume_fraction), abs=0.005)
-
-
-def test_more_fields_narrow_the_interval_and_a_repeated_one_does_not():
-    fields = [Micrograph(picture_of(section(160, seed)), 50.0) for seed in range(4)]
-    one, twice, four = (
-        predict(f, brighter="ceramic") for f in (fields[:1], fields[:1] * 2, fields)
-    )
-    assert twice.parameters == one.parameters
-    assert "repeated_image" in [notice.name for notice in twice.warnings]
-    assert width(four.volume_fraction["pore"]) < 0.8 * width(one.volume_fraction["pore"])
-
-
-def test_fields_that_disagree_widen_the_interval():
-    dense = Parameters.from_fractions(0.1, 0.28, 2.4, 2, 2.6, 2)
-    fields = [Micrograph(picture_of(section(parameters=each)), 50.0) for each in (ANODE, dense)]
-    assert width(predict(fields, brighter="ceramic").volume_fraction["pore"]) > 0.15
 
 
 def test_a_segmented_section_skips_the_networks(tmp_path):

@@ -4,6 +4,11 @@ import argparse
 from pathlib import Path
 from typing import NoReturn
 
+from sofcview.cli.model_arguments import (
+    add_dataset_options,
+    add_evaluate_options,
+    add_train_options,
+)
 from sofcview.cli.option_types import (
     by_phase,
     items,
@@ -30,7 +35,7 @@ def _add_prediction_options(command: argparse.ArgumentParser) -> None:
     add("images", nargs="+", type=Path, metavar="IMAGE")
     add("--pixel-nm", type=pixel_size, metavar="X", help="needed unless the file holds it")
     add("--brighter", choices=("ceramic", "nickel"), type=str.lower, help="the brighter solid")
-    add("--model", default="default", metavar="NAME", help="a shipped model, or a model's folder")
+    add("--model", default="default", metavar="NAME", help="a listed model, or a model's folder")
     add("--phase-maps", type=Path, metavar="DIR", help="write DIR/<stem>.tif for each image")
     add("--anyway", action="store_true", help="give numbers even for an unsuitable image")
     _add_labels(command, "the images are already segmented, with these values")
@@ -160,6 +165,11 @@ def command_parser() -> tuple[Parser, list[str]]:
 
     add_topology_options(add_command("topology", "the persistence features of STEM images"))
     add_study_options(add_command("study", "which features tell synthesis conditions apart"))
+
+    add_dataset_options(add_command("dataset", "simulated cases with known answers"))
+    add_train_options(add_command("train", "a model for your microscope and materials"))
+    add_evaluate_options(add_command("evaluate", "a model's errors on a data set"))
+    add_command("models", "the models that --model knows by name", writes=False)
 
     add_command("doctor", "what was found of the GPU, Nebula and cstool", writes=False)
 

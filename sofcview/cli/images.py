@@ -10,7 +10,7 @@ from sofcview.core.errors import InputError
 from sofcview.core.phases import LEGEND
 from sofcview.core.progress import Progress
 from sofcview.files.access import require_not_source, require_writable
-from sofcview.inference.ensemble import load_ensemble
+from sofcview.inference.model_store import load_model
 from sofcview.inference.prediction import Prediction
 from sofcview.report import tables
 from sofcview.report.methods import solids_statement
@@ -19,7 +19,7 @@ from sofcview.workflows import reconstruct as workflow
 
 def run_predict(options: Namespace, progress: Progress) -> Outcome:
     # A wrong model name is one error, not one for each image.
-    load_ensemble(options.model)
+    load_model(options.model)
     entries: list[dict[str, Any]] = []
     texts, warnings, errors = [], [], []
     for index, path in enumerate(options.images):
@@ -69,6 +69,7 @@ def run_reconstruct(options: Namespace, progress: Progress) -> Outcome:
         **_prediction_document(result.prediction),
         "warnings": [asdict(notice) for notice in result.notices()],
         "descriptors": result.descriptors.nested(asdict),
+        "more_images_to_halve": result.prediction.more_images | result.more_images.nested(int),
         "measured_on": {"shape": [side] * 3, "voxel_nm": result.measured_voxel_nm},
         "volume": {"shape": result.volume.labels.shape, "voxel_nm": result.volume.voxel_nm},
         "seed": result.seed,
@@ -76,7 +77,7 @@ def run_reconstruct(options: Namespace, progress: Progress) -> Outcome:
     text = (
         f"{_prediction_text(result.prediction)}\n\n"
         f"{table(tables.descriptor_rows(result.descriptors))}\n"
-        f"With 90 % intervals. Measured on {result.measured_on}.\n\n"
+        f"{tables.descriptor_caption(result)}\n{tables.descriptor_advice(result.more_images)}\n\n"
         f"Wrote {outputs[0]} and {outputs[1]}."
     )
     return Outcome(document, text, [notice.message for notice in result.notices()])
@@ -105,12 +106,17 @@ def _prediction_document(prediction: Prediction) -> dict[str, Any]:
         "brighter": prediction.stated_brighter,
         "pixel_nm": prediction.sections[0].pixel_nm,
         "simulated": prediction.simulated,
-        "model": prediction.ensemble.name,
+        "model": prediction.model.name,
         "parameters": {key: asdict(value) for key, value in prediction.parameters.items()},
         "volume_fraction": {key: asdict(v) for key, v in prediction.volume_fraction.items()},
+        "more_images_to_halve": prediction.more_images,
         "warnings": [asdict(notice) for notice in prediction.warnings],
     }
 
 
 def _prediction_text(prediction: Prediction) -> str:
-    return f"{solids_statement(prediction)}\n{table(tables.parameter_rows(prediction.parameters))}"
+    rows, advice = (
+        tables.parameter_rows(prediction.parameters),
+        tables.parameter_advice(prediction.more_images),
+    )
+    return f"{solids_statement(prediction)}\n{table(rows)}\n{advice}"

@@ -9,7 +9,7 @@ import platformdirs
 
 from sofcview.core.errors import InputError
 
-# Puts settings and unfinished work in one folder, for a portable install or a test.
+# Puts settings, own models and unfinished work in one folder, for a portable install or a test.
 HOME_VARIABLE = "SOFCVIEW_HOME"
 
 
@@ -21,6 +21,11 @@ def settings_file() -> Path:
 def cache_folder() -> Path:
     home = os.environ.get(HOME_VARIABLE)
     return Path(home, "cache") if home else platformdirs.user_cache_path("sofcview", False)
+
+
+def own_models_folder() -> Path:
+    folder = os.environ.get(HOME_VARIABLE) or platformdirs.user_data_dir("sofcview", False)
+    return Path(folder, "models")
 
 
 @dataclass

@@ -1,8 +1,9 @@
 """The descriptors' keys, names and units, as every table, plot and export shows them."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from sofcview.core.phases import Phase
 
@@ -24,6 +25,15 @@ class Descriptor:
     @property
     def label(self) -> str:
         return f"{self.title} ({self.unit})" if self.unit else self.title
+
+    @property
+    def plural(self) -> str:
+        """As it reads within a sentence."""
+        return (
+            re.sub("y$", "ie", self.short_title.lower()) + "s"
+            if self.by_phase
+            else self.short_title
+        )
 
     @property
     def short_label(self) -> str:
@@ -92,6 +102,21 @@ class Descriptors(Generic[Value]):
     def row(self, descriptor: Descriptor) -> list[Value | None]:
         """In `Phase` order, or the one value of a descriptor without phases."""
         return [value for (key, _), value in self.values.items() if key == descriptor.key]
+
+    def flat(self) -> dict[str, Value | None]:
+        """Keyed as "mean_chord_um.pore" and "tpb_per_um2"."""
+        return {
+            key if phase is None else f"{key}.{phase.key}": value
+            for (key, phase), value in self.values.items()
+        }
+
+    @classmethod
+    def of_nested(cls, nested: dict[str, Any]) -> "Descriptors[Value]":
+        return cls({
+            (key, phase): row if phase is None else row[phase.key]
+            for key, row in nested.items()
+            for phase in (Phase if DESCRIPTORS[key].by_phase else [None])
+        })  # fmt: skip
 
     def nested(self, convert: Callable[[Value], Other]) -> dict[str, object]:
         """The layout of the command line's JSON."""

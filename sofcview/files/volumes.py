@@ -68,7 +68,9 @@ def read_stack(path: Path) -> tuple[np.ndarray, tiff_files.Scale | None]:
         return series.asarray(), scale
 
 
-def read_section(path: StrPath, labels: LabelValues, pixel_nm: float | None = None) -> Micrograph:
+def read_section(
+    path: StrPath, labels: LabelValues | None = None, pixel_nm: float | None = None
+) -> Micrograph:
     """An image that is already segmented. Its pixels come back as `Phase` labels."""
     path = Path(path)
     with reading(path):

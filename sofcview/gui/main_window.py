@@ -144,6 +144,7 @@ class MainWindow(QMainWindow):
         go = self.menuBar().addMenu("&Go")
         go.addAction("&Next image", QKeySequence("PgDown"), lambda: self.images.step(1))
         go.addAction("&Previous image", QKeySequence("PgUp"), lambda: self.images.step(-1))
+        self.menuBar().addMenu("&Model").addAction(self.reconstruct.choices.train_action)
         self.menuBar().addMenu("&Help").addAction("&About sofcview", self._show_about)
 
     def _warm_up(self) -> None:

@@ -1,7 +1,7 @@
 """How far a fitted parameter vector is from the truth, as learned from simulated cases.
 
-There are two errors. A finite field of view gives one, which shrinks as the area grows. The phase
-map's mistakes give the other, which does not. For each, a small dense network gives the bias and
+There are two errors. A finite field of view gives one, which shrinks as the area grows. The
+networks' mistakes give the other, which may not. For each, a small dense network gives the bias and
 the spread, and the correlation between the parameters is fixed.
 """
 
@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from sofcview.core.phases import Phase
+from sofcview.files.access import reading
 from sofcview.inference.parameter_fit import LOG_P, split_by_field
 from sofcview.inference.section_statistics import SectionStatistics
 
@@ -51,11 +52,11 @@ class Calibration:
 
     @classmethod
     def load(cls, path: Path) -> "Calibration":
-        stored = json.loads(path.read_bytes())
-        return cls(**{
-            source: ErrorModel(**{name: np.array(values) for name, values in model.items()})
-            for source, model in stored.items()
-        })  # fmt: skip
+        with reading(path):
+            return cls(**{
+                source: ErrorModel(**{name: np.array(values) for name, values in model.items()})
+                for source, model in json.loads(path.read_bytes()).items()
+            })  # fmt: skip
 
     def save(self, path: Path) -> None:
         stored = {
@@ -80,15 +81,17 @@ def phase_map_features(
     def by_field(pair_chances: np.ndarray) -> np.ndarray:
         return np.log(np.array(split_by_field(pair_chances, brighter)) + 1e-4)
 
-    mapped = by_field(statistics.pair_chances)
-    excesses = [by_field(chances) - mapped[:, : len(chances)] for chances in doubts.pair_chances]
+    corrected = by_field(statistics.pair_chances)
+    # The series that are nickel's boundary, and the one between pore and ceramic.
+    log_spreads = doubts.log_spreads[[2, 1] if brighter is Phase.CERAMIC else [3, 0]]
     values = [
         vector,
-        np.diff(mapped[:, :-1]).ravel(),
-        np.ravel(excesses),
+        np.diff(corrected[:, :-1]).ravel(),
+        (corrected - by_field(doubts.mapped.pair_chances))[:, :-1].ravel(),
+        log_spreads,
         np.log(doubts.wrong_shares + 1e-3),
-        doubts.fractions - statistics.fractions,
-        [brighter is Phase.NICKEL],
+        doubts.mapped.fractions - statistics.fractions,
+        [brighter is Phase.NICKEL, np.log(statistics.pixel_count)],
     ]
-    scale = float(np.sqrt(doubts.wrong_shares.sum() + 1e-3))
+    scale = float(3 * np.exp(log_spreads.mean()))
     return Features(np.concatenate(values), scale, scale)

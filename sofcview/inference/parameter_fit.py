@@ -14,8 +14,8 @@ import numpy as np
 from scipy import special
 
 from sofcview.core.phases import Phase, class_of_phase
-from sofcview.inference.network_io import INTERFACES
-from sofcview.inference.section_statistics import LAGS, SectionStatistics
+from sofcview.inference.network_io import INTERFACES, LAGS
+from sofcview.inference.section_statistics import SectionStatistics
 from sofcview.microstructure.excursion_model import EXPONENT_RANGE, Parameters, thresholds
 
 LOG_P = [2, 4]

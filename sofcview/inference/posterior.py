@@ -1,7 +1,9 @@
 """What one or several sections say about the parameters: a normal law on their vector."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +14,9 @@ from sofcview.inference.parameter_fit import fit_parameters, rescaled, to_parame
 from sofcview.inference.section_statistics import SectionStatistics
 from sofcview.microstructure.excursion_model import Parameters
 
+# Past this many times the images in hand, the answer hangs on the last digit of a small variance.
+_MOST_TIMES_THE_IMAGES = 40
+
 
 @dataclass(frozen=True)
 class Posterior:
@@ -21,6 +26,8 @@ class Posterior:
     field_of_view_covariance: np.ndarray
     phase_map_covariance: np.ndarray
     area_um2: float
+    # Of different fields. One that overlaps another counts for its new share.
+    images: float = 1.0
 
     @classmethod
     def of_section(
@@ -60,13 +67,24 @@ class Posterior:
         means = np.array([section.mean for section in sections])
         mean = weights @ means
         view = np.tensordot(weights**2, [s.field_of_view_covariance for s in sections], 1)
-        scatter = weights @ (means - mean) ** 2 / (len(sections) - 1)
-        widening = np.sqrt(np.maximum(scatter / np.diag(view), 1))
-        return cls(
-            mean,
-            view * np.outer(widening, widening),
-            np.tensordot(weights, [s.phase_map_covariance for s in sections], 1),
-            float(areas.sum()),
+        phase_map = np.tensordot(weights, [s.phase_map_covariance for s in sections], 1)
+        squares = weights @ weights
+        offsets = means - mean
+        spread = np.maximum(weights @ offsets**2, 1e-30)
+        # The networks' errors scatter the fields too, and are already counted in full.
+        excess = spread * squares / (1 - squares) - np.diag(view + squares * phase_map)
+        # The excess keeps the correlations that the fields show.
+        scores = offsets * np.sqrt(np.outer(weights, np.maximum(excess, 0) / spread))
+        images = sum(section.images for section in sections)
+        return cls(mean, view + scores.T @ scores, phase_map, float(areas.sum()), images)
+
+    def of_share(self, share: float) -> "Posterior":
+        """As if only this share of the field had been seen."""
+        return replace(
+            self,
+            field_of_view_covariance=self.field_of_view_covariance / share,
+            area_um2=self.area_um2 * share,
+            images=self.images * share,
         )
 
     @property
@@ -85,15 +103,38 @@ class Posterior:
             for field in fields(Parameters)
         }
 
+    @cached_property
     def fraction_estimates(self) -> dict[Phase, Estimate]:
         drawn = np.array([draw.fractions for draw in self.draws(2000)])
         low, high = np.quantile(drawn, (0.05, 0.95), axis=0).tolist()
         values = self.parameters.fractions
         return {phase: Estimate(values[phase], low[phase], high[phase]) for phase in Phase}
 
-    def draws(self, count: int) -> list[Parameters]:
+    def variances(
+        self, quantities: Callable[[Parameters], Sequence[float] | np.ndarray]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Of these functions of the parameters: the part that more images shrink, and the rest."""
+        shrinking, fixed = (
+            np.array([quantities(draw) for draw in self.draws(48, covariance)]).var(axis=0)
+            for covariance in (self.field_of_view_covariance, self.phase_map_covariance)
+        )
+        return shrinking, fixed
+
+    def draws(self, count: int, covariance: np.ndarray | None = None) -> list[Parameters]:
         """Parameter sets whose vectors have exactly this mean and covariance. `count` is even."""
         noise = np.random.default_rng(0).standard_normal((count // 2, len(self.mean)))
         whitened = np.linalg.qr(noise).Q * np.sqrt(count / 2)
-        offsets = whitened @ np.linalg.cholesky(self.covariance).T
+        covariance = self.covariance if covariance is None else covariance
+        offsets = whitened @ np.linalg.cholesky(covariance + 1e-14 * np.eye(len(self.mean))).T
         return [to_parameters(self.mean + offset) for offset in (*offsets, *-offsets)]
+
+
+def images_to_halve(shrinking: np.ndarray, fixed: np.ndarray, images: float) -> list[int | None]:
+    """For each pair of variances: how many more such images halve the interval, if any do."""
+    rooms = (shrinking + fixed) / 4 - fixed
+    return [
+        math.ceil(images * (part / room - 1) - 1e-3)
+        if room * _MOST_TIMES_THE_IMAGES > part > 1e-12
+        else None
+        for part, room in zip(shrinking, rooms, strict=True)
+    ]

@@ -1,76 +1,32 @@
 """From images of one sample to the model's parameters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 
 import numpy as np
 
-from sofcview.core.errors import InputError, UnsuitableImageError
+from sofcview.core.errors import UnsuitableImageError
 from sofcview.core.estimate import Estimate, Notice
-from sofcview.core.micrograph import Micrograph
 from sofcview.core.phases import Phase, class_of_phase
-from sofcview.core.progress import SILENT, Progress
-from sofcview.core.threads import serial_blas
 from sofcview.inference import suitability
-from sofcview.inference.ensemble import Ensemble
-from sofcview.inference.posterior import Posterior
-from sofcview.inference.section_statistics import SectionStatistics
-from sofcview.inference.segmentation import Segmentation, known_segmentation, segment
+from sofcview.inference.model import Model, Reading
+from sofcview.inference.overlaps import find_overlaps
+from sofcview.inference.posterior import Posterior, images_to_halve
+from sofcview.inference.section import Section
 from sofcview.microstructure.excursion_model import Parameters
 
-
-@dataclass(frozen=True)
-class Section:
-    """An image and what was seen in it."""
-
-    micrograph: Micrograph
-    segmentation: Segmentation
-
-    @property
-    def came_segmented(self) -> bool:
-        return not self.segmentation.cutouts
-
-    @property
-    def pixel_nm(self) -> float:
-        if self.micrograph.pixel_nm is None:
-            raise missing_pixel_size(self.micrograph)
-        return self.micrograph.pixel_nm
-
-    @property
-    def binned_pixel_nm(self) -> float:
-        return self.pixel_nm * self.segmentation.binning
-
-    @cached_property
-    def objections(self) -> list[Notice]:
-        return suitability.objections(self.micrograph, self.segmentation)
-
-
-def missing_pixel_size(micrograph: Micrograph) -> InputError:
-    return InputError(
-        f"{micrograph.name}: the pixel size is not in the file; give it with --pixel-nm."
-    )
-
-
-@serial_blas()
-def look_at(
-    micrograph: Micrograph, ensemble: Ensemble, seed: int = 0, progress: Progress = SILENT
-) -> Section:
-    suitability.require_analysable(micrograph)
-    return Section(micrograph, segment(micrograph.analysed, ensemble.networks, seed, progress))
-
-
-def segmented_section(phases: Micrograph) -> Section:
-    """The pixels are `Phase` labels, which are the classes of an image with brighter ceramic."""
-    suitability.require_analysable(phases)
-    return Section(phases, known_segmentation(phases.analysed))
+# An image with less than this share of new field is a repeat.
+_SMALLEST_NEW_SHARE = 0.2
 
 
 @dataclass(frozen=True)
 class Prediction:
     sections: tuple[Section, ...]
     brighter: Phase
-    ensemble: Ensemble
+    model: Model
+    # One for each section.
+    readings: tuple[Reading, ...]
     posterior: Posterior
     warnings: tuple[Notice, ...]
 
@@ -81,7 +37,18 @@ class Prediction:
 
     @cached_property
     def volume_fraction(self) -> dict[str, Estimate]:
-        return {phase.key: value for phase, value in self.posterior.fraction_estimates().items()}
+        return {phase.key: value for phase, value in self.posterior.fraction_estimates.items()}
+
+    @cached_property
+    def more_images(self) -> dict[str, int | None]:
+        """By parameter, how many more images would halve its interval. `None` if none would."""
+        counts = images_to_halve(*self.posterior.variances(astuple), self.posterior.images)
+        return dict(zip(self.parameters, counts, strict=True))
+
+    @property
+    def seen_nm(self) -> float:
+        """The finest pixel size at which the model looked."""
+        return min(reading.seen_nm for reading in self.readings)
 
     @property
     def simulated(self) -> bool:
@@ -100,40 +67,42 @@ class Prediction:
 
     def cutout_answers(self, image: int = 0) -> list[Parameters]:
         """What each cutout of that image says on its own."""
-        section = self.sections[image]
-        return [
-            _posterior(section, statistics, self.brighter, self.ensemble).parameters
-            for statistics in section.segmentation.cutout_statistics
-        ]
+        return self.readings[image].answers()
 
 
 def predict_sample(
-    sections: Sequence[Section], brighter: Phase, ensemble: Ensemble, anyway: bool = False
+    sections: Sequence[Section], brighter: Phase, model: Model, anyway: bool = False
 ) -> Prediction:
     """Pool the sections as fields of one sample. `anyway` turns objections into warnings."""
-    warnings = []
-    distinct: dict[str, Section] = {}
-    for section in sections:
-        first = distinct.setdefault(section.micrograph.checksum, section)
-        if first is not section:
-            message = f"{section.micrograph.name} repeats {first.micrograph.name}; it counts once."
-            warnings.append(Notice("repeated_image", message))
-            continue
-        if section.objections and not anyway:
-            raise UnsuitableImageError(section.objections[0].message)
-        warnings += section.objections
-        warnings += suitability.cautions(section.micrograph, section.segmentation)
-        if section.micrograph.simulated:
-            message = f"{section.micrograph.name} is simulated, not measured."
-            warnings.append(Notice("simulated_image", message))
-    posterior = Posterior.pooled([
-        _posterior(section, section.segmentation.statistics, brighter, ensemble)
-        for section in distinct.values()
-    ])  # fmt: skip
-    return Prediction(tuple(sections), brighter, ensemble, posterior, tuple(warnings))
+    if sections[0].came_segmented:
+        model = model.mapper
+    warnings, readings, new_fields = [], [], []
+    for section, overlap in zip(sections, find_overlaps(sections), strict=True):
+        readings.append(reading := model.read(section, brighter))
+        new_share = 1.0 if overlap is None else 1 - overlap.share
+        if overlap is not None:
+            warnings.append(_overlap_notice(section, sections[overlap.other], new_share))
+        if new_share >= _SMALLEST_NEW_SHARE:
+            warnings += _caveats(section, brighter, model, anyway)
+            new_fields.append(reading.posterior.of_share(new_share))
+    posterior = Posterior.pooled(new_fields)
+    return Prediction((*sections,), brighter, model, (*readings,), posterior, (*warnings,))
 
 
-def _posterior(
-    section: Section, statistics: SectionStatistics, brighter: Phase, ensemble: Ensemble
-) -> Posterior:
-    return Posterior.of_section(statistics, section.binned_pixel_nm, brighter, ensemble.calibration)
+def _caveats(section: Section, brighter: Phase, model: Model, anyway: bool) -> list[Notice]:
+    objections = [*section.objections, *model.objections(section, brighter)]
+    if objections and not anyway:
+        raise UnsuitableImageError(objections[0].message)
+    notices = objections + suitability.cautions(section.micrograph, section.segmentation)
+    if section.micrograph.simulated:
+        message = f"{section.micrograph.name} is simulated, not measured."
+        notices.append(Notice("simulated_image", message))
+    return notices
+
+
+def _overlap_notice(section: Section, other: Section, new_share: float) -> Notice:
+    name, other_name = section.micrograph.name, other.micrograph.name
+    if new_share < _SMALLEST_NEW_SHARE:
+        return Notice("repeated_image", f"{name} repeats {other_name}; that field counts once.")
+    message = f"{name} overlaps {other_name}; it counts for its new {new_share:.0%} alone."
+    return Notice("overlapping_image", message)

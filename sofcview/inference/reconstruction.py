@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sofcview.core.estimate import Estimate, Notice
 from sofcview.core.lengths import check_size_nm
@@ -35,6 +35,8 @@ class Reconstruction:
     measured_side_voxels: int
     measured_voxel_nm: float
     marginal_phases: tuple[Phase, ...]
+    # How many more images would halve each interval. `None` if no number would.
+    more_images: Descriptors[int]
 
     @property
     def measured_on(self) -> str:
@@ -60,7 +62,7 @@ class Reconstruction:
 
 def view_width_um(prediction: Prediction) -> float:
     """Wide enough to show the structure, and narrow enough to draw its surfaces quickly."""
-    chords_um = prediction.posterior.parameters.mean_chords_um(_finest_pixel_nm(prediction))
+    chords_um = prediction.posterior.parameters.mean_chords_um(prediction.seen_nm)
     return VIEW_CHORDS_ACROSS * sum(chords_um) / len(chords_um)
 
 
@@ -84,7 +86,7 @@ def reconstruct_sample(
     if size is not None:
         check_volume_shape((size,) * 3)
     # Rough surfaces have more area at finer voxels, so by default stay at the scale that was seen.
-    seen_nm = _finest_pixel_nm(prediction)
+    seen_nm = prediction.seen_nm
     side, measured_voxel_nm = _wide_enough(prediction, seen_nm, _LARGEST_DEFAULT_SIDE)
     voxel_nm = measured_voxel_nm if voxel_nm is None else check_size_nm(voxel_nm, "voxel size")
     shortest_chord_nm = 1000 * min(parameters.mean_chords_um(seen_nm))
@@ -101,19 +103,29 @@ def reconstruct_sample(
     measured = volume
     if not resolves or len(volume.labels) * voxel_nm < side * measured_voxel_nm:
         measured = realise(side, measured_voxel_nm, progress.part(0.3, 0.4))
-    descriptors, marginal = with_intervals(
-        measure(measured, progress=progress.part(0.4, 0.85)),
+    return replace(describe(prediction, measured, seed, progress.part(0.4, 1)), volume=volume)
+
+
+def describe(
+    prediction: Prediction, volume: Volume, seed: int, progress: Progress = SILENT
+) -> Reconstruction:
+    """Measure a realisation of the prediction, and put intervals on what is found."""
+    found = with_intervals(
+        measure(volume, progress=progress.part(0, 0.75)),
         prediction.posterior,
-        measured.voxel_nm,
-        progress.part(0.85, 1, "Finding the intervals"),
+        volume,
+        progress.part(0.75, 1, "Finding the intervals"),
     )
     return Reconstruction(
-        prediction, volume, seed, descriptors, len(measured.labels), measured.voxel_nm, (*marginal,)
+        prediction,
+        volume,
+        seed,
+        found.estimates,
+        len(volume.labels),
+        volume.voxel_nm,
+        found.marginal_phases,
+        found.more_images,
     )
-
-
-def _finest_pixel_nm(prediction: Prediction) -> float:
-    return min(section.binned_pixel_nm for section in prediction.sections)
 
 
 def _wide_enough(prediction: Prediction, voxel_nm: float, largest_side: int) -> tuple[int, float]:

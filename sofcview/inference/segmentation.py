@@ -8,13 +8,14 @@ from PIL import Image
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.threads import blocks, parallel_map
 from sofcview.inference.cutouts import Cutout, binned, choose_binning, draw_cutouts
-from sofcview.inference.ensemble import Networks
-from sofcview.inference.network_io import CLASSES, PAIR_LAGS, network_input
-from sofcview.inference.section_statistics import SectionStatistics, likeliest_classes
+from sofcview.inference.network_io import CLASSES, Answer, network_input
+from sofcview.inference.networks import Networks
+from sofcview.inference.section_statistics import Doubts, SectionStatistics
 
 # A network is less sure near a cutout's edge, so its say fades out over this many pixels.
 _FADE_PIXELS = 24
 _CUTOUTS_AT_ONCE = 64
+_RAREST = 1e-6
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class Segmentation:
     # The rest counts in pixels this many times larger.
     binning: int
     statistics: SectionStatistics
-    cutouts: tuple[Cutout, ...] = ()
     cutout_statistics: tuple[SectionStatistics, ...] = ()
+    cutouts: tuple[Cutout, ...] = ()
 
 
 def segment(
@@ -40,29 +41,59 @@ def segment(
     for cutout in cutouts:
         total_say[cutout.window] += fade
 
-    def look(cutout: Cutout) -> tuple[np.ndarray, np.ndarray, SectionStatistics]:
-        outputs = _run_turned(networks, channels[:, *cutout.window], cutout)
-        chances = np.ascontiguousarray(outputs[:CLASSES])
-        pairs = outputs[CLASSES:].reshape(len(PAIR_LAGS), -1, *fade.shape)
-        say = fade / total_say[cutout.window]
-        own = SectionStatistics.of_chances(chances, pairs.mean(axis=(2, 3)))
-        return chances * say, np.einsum("liyx,yx->li", pairs, say) / total_say.size, own
+    def look(cutout: Cutout) -> Answer:
+        return _run_turned(networks, channels[:, *cutout.window], cutout)
 
     class_chances = np.zeros((CLASSES, *shape), np.float32)
-    pair_chances, cutout_statistics = [], []
+    answers = []
     for batch in blocks(len(cutouts), 1, _CUTOUTS_AT_ONCE):
         part = progress.part(0.9 * batch.start / len(cutouts), 0.9 * batch.stop / len(cutouts))
-        answers = parallel_map(look, cutouts[batch], part)
-        for cutout, (chances, pairs, own) in zip(cutouts[batch], answers, strict=True):
-            class_chances[:, *cutout.window] += chances
-            pair_chances.append(pairs)
-            cutout_statistics.append(own)
+        for cutout, answer in zip(
+            cutouts[batch], parallel_map(look, cutouts[batch], part), strict=True
+        ):
+            class_chances[:, *cutout.window] += answer.chances * (fade / total_say[cutout.window])
+            # All the cutouts' chances together would take more memory than the image.
+            answers.append(answer._replace(chances=np.empty(0)))
     return Segmentation(
         _full_size_classes(class_chances, binning, image.shape),
         binning,
-        SectionStatistics.of_chances(class_chances, np.sum(pair_chances, axis=0, dtype=float)),
+        *_corrected_statistics(class_chances, cutouts, answers),
         tuple(cutouts),
-        tuple(cutout_statistics),
+    )
+
+
+def _corrected_statistics(
+    chances: np.ndarray, cutouts: list[Cutout], answers: list[Answer]
+) -> tuple[SectionStatistics, tuple[SectionStatistics, ...]]:
+    """The whole image's, and each cutout's."""
+    pore, darker, brighter = chances
+    classes = _likeliest_classes(pore, darker, brighter)
+    wrong_shares = np.array(
+        [np.minimum(pore, 1 - pore).mean(), np.minimum(darker, brighter).mean()], float
+    )
+    windows = parallel_map(
+        lambda cutout: SectionStatistics.of_classes(classes[cutout.window]), cutouts
+    )
+
+    def corrected(mapped: SectionStatistics, own: slice) -> SectionStatistics:
+        """Cutouts cover the image unevenly, so only their ratio to the map carries over."""
+
+        def scaled(name: str) -> np.ndarray:
+            said, counted = (
+                np.mean([getattr(each, name) for each in items[own]], axis=0, dtype=float).clip(0)
+                for items in (answers, windows)
+            )
+            return (getattr(mapped, name) + _RAREST) * said / (counted + _RAREST)
+
+        fractions = scaled("fractions")
+        log_spreads = np.mean([answer.log_spreads for answer in answers[own]], axis=0, dtype=float)
+        doubts = Doubts(wrong_shares, log_spreads, mapped)
+        return SectionStatistics(
+            fractions / fractions.sum(), scaled("pair_chances"), mapped.pixel_count, doubts
+        )
+
+    return corrected(SectionStatistics.of_classes(classes), slice(None)), tuple(
+        corrected(window, slice(index, index + 1)) for index, window in enumerate(windows)
     )
 
 
@@ -80,10 +111,16 @@ def _fade(side: int) -> np.ndarray:
     return np.outer(ramp, ramp)
 
 
-def _run_turned(networks: Networks, channels: np.ndarray, cutout: Cutout) -> np.ndarray:
+def _run_turned(networks: Networks, channels: np.ndarray, cutout: Cutout) -> Answer:
     mirror = -1 if cutout.mirrored else 1
-    outputs = networks.run(cutout.member, np.rot90(channels[:, ::mirror], cutout.turns, (1, 2)))
-    return np.rot90(outputs, -cutout.turns, (1, 2))[:, ::mirror]
+    turned = np.rot90(channels[:, ::mirror], cutout.turns, (1, 2))
+    chances, *statistics = networks.run(cutout.member, turned)
+    return Answer(np.rot90(chances, -cutout.turns, (1, 2))[:, ::mirror], *statistics)
+
+
+def _likeliest_classes(pore: np.ndarray, darker: np.ndarray, brighter: np.ndarray) -> np.ndarray:
+    is_solid = np.maximum(darker, brighter) > pore
+    return is_solid.view(np.uint8) + (is_solid & (brighter > darker))
 
 
 def _full_size_classes(chances: np.ndarray, binning: int, shape: tuple[int, ...]) -> np.ndarray:
@@ -94,4 +131,4 @@ def _full_size_classes(chances: np.ndarray, binning: int, shape: tuple[int, ...]
         box = (0, 0, shape[1] / binning, shape[0] / binning)
         return np.asarray(padded.resize((shape[1], shape[0]), Image.Resampling.BILINEAR, box))
 
-    return likeliest_classes(*parallel_map(enlarged, list(chances)))
+    return _likeliest_classes(*parallel_map(enlarged, list(chances)))

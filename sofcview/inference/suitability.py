@@ -6,7 +6,7 @@ from scipy import ndimage
 from sofcview.core.errors import InputError
 from sofcview.core.estimate import Notice
 from sofcview.core.micrograph import Micrograph
-from sofcview.inference.cutouts import SMALLEST_SIDE, half_length_pixels
+from sofcview.inference.cutouts import SMALLEST_SIDE, binned, half_length_pixels
 from sofcview.inference.segmentation import Segmentation
 
 _SMALLEST_FRACTION = 0.015
@@ -15,6 +15,10 @@ _FAINTEST_CONTRAST = 0.025
 _FINEST_HALF_LENGTH_PIXELS = 1.9
 _FEW_CHORDS = 10
 _HIGH_DOUBT = 0.1
+_SAMPLED_SIDE = 400
+# Of the step from the darkest pores to the solids. Open pores typically give 0.9 and 0.3.
+_FLOOR_SPREAD = 0.56
+_RIM_GLOW = 0.25
 
 
 def require_analysable(micrograph: Micrograph) -> None:
@@ -57,6 +61,24 @@ def _solids_look_alike(micrograph: Micrograph, segmentation: Segmentation) -> bo
         return True
     span = np.ptp(np.percentile(greys, (1, 99)))
     return bool(abs(np.median(brighter) - np.median(darker)) < _FAINTEST_CONTRAST * span)
+
+
+def pores_look_filled(micrograph: Micrograph, segmentation: Segmentation) -> bool:
+    """Open pores show their floors at many depths, and their rims glow. Resin does neither."""
+    step = segmentation.binning
+    top, left = np.maximum(np.subtract(segmentation.classes.shape, step * _SAMPLED_SIDE) // 2, 0)
+    window = slice(top, top + step * _SAMPLED_SIDE), slice(left, left + step * _SAMPLED_SIDE)
+    greys = binned(micrograph.analysed[window].astype(float), step)
+    classes = segmentation.classes[window][step // 2 :: step, step // 2 :: step]
+    is_pore = classes[: len(greys), : greys.shape[1]] == 0
+    from_solid, from_pore = map(ndimage.distance_transform_edt, (is_pore, ~is_pore))
+    floors, rims, solids = from_solid > 2, from_pore == 1, from_pore > 2
+    if not (floors.any() and solids.any()):
+        return False
+    deep, shallow = np.percentile(ndimage.uniform_filter(greys, 3)[floors], (10, 90))
+    solid = np.median(greys[solids])
+    is_even = shallow - deep < _FLOOR_SPREAD * (solid - deep)
+    return bool(is_even and np.median(greys[rims]) - solid < _RIM_GLOW * (solid - deep))
 
 
 def cautions(micrograph: Micrograph, segmentation: Segmentation) -> list[Notice]:

@@ -27,9 +27,8 @@ def write_report(
             "Descriptors",
             pages.table(tables.descriptor_rows(reconstruction.descriptors)),
             pages.picture(figures.descriptor_figure(reconstruction.descriptors)),
-            pages.text(
-                f"With 90 % intervals. Measured on {reconstruction.measured_on}.", pages.CAPTION
-            ),
+            pages.text(tables.descriptor_caption(reconstruction), pages.CAPTION),
+            pages.text(tables.descriptor_advice(reconstruction.more_images), pages.CAPTION),
         ),
     ]
     progress.update(0.25)
@@ -56,7 +55,7 @@ def write_report(
             pages.section(
                 "Image and phase map",
                 picture,
-                pages.text(methods.image_statement(section), pages.CAPTION),
+                pages.text(methods.image_statement(prediction, index), pages.CAPTION),
             )
         )
     paragraphs = map(pages.text, methods.method_paragraphs(reconstruction))

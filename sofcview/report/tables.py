@@ -1,10 +1,14 @@
 """Results as rows of text, the same in the window, the terminal and the report."""
 
 import math
+from typing import TYPE_CHECKING
 
 from sofcview.core.estimate import Estimate
 from sofcview.core.phases import LEGEND, Legend
 from sofcview.descriptors.catalogue import Descriptors
+
+if TYPE_CHECKING:
+    from sofcview.inference.reconstruction import Reconstruction
 
 PARAMETER_LABELS = {
     "lambda_y": "λY",
@@ -60,3 +64,33 @@ def parameter_rows(parameters: dict[str, Estimate]) -> list[list[str]]:
         [PARAMETER_LABELS[key], *estimate_texts(estimate), PARAMETER_MEANINGS[key]]
         for key, estimate in parameters.items()
     ]
+
+
+def descriptor_caption(reconstruction: "Reconstruction") -> str:
+    return f"With 90 % intervals. Measured on {reconstruction.measured_on}."
+
+
+def parameter_advice(more_images: dict[str, int | None]) -> str:
+    return _halving_advice({PARAMETER_LABELS[k].split()[0]: n for k, n in more_images.items()})
+
+
+def descriptor_advice(more_images: Descriptors[int]) -> str:
+    """A descriptor counts as halved once it is for every phase that can be."""
+    return _halving_advice({
+        descriptor.plural: max(filter(None, more_images.row(descriptor)), default=None)
+        for descriptor in more_images
+    })  # fmt: skip
+
+
+def _halving_advice(more_images: dict[str, int | None]) -> str:
+    by_count: dict[int | None, list[str]] = {}
+    for name, count in more_images.items():
+        by_count.setdefault(count, []).append(name)
+    stuck = by_count.pop(None, [])
+    if not by_count:
+        return "More images would not halve these intervals, which the field of view does not set."
+    parts = [
+        f"{count} for {', '.join(by_count[count])}" for count in sorted(filter(None, by_count))
+    ]
+    advice = f"More images of this size that would halve the intervals: {'; '.join(parts)}."
+    return f"{advice} No number would for {', '.join(stuck)}." if stuck else advice

@@ -10,6 +10,11 @@ MAX_ELECTRONS = 10_000_000
 ENGINES = ("auto", "cpu", "cuda", "nebula")
 
 
+def check_engine(engine: str) -> None:
+    if engine not in ENGINES:
+        raise InputError(f"'{engine}' is not an engine; use {', '.join(ENGINES)}.")
+
+
 @dataclass(frozen=True)
 class Specimen:
     """The material of each phase. Pores without a filling are vacuum."""

@@ -1,1 +1,1 @@
-"""How the shipped model is made. Only this package imports torch."""
+"""How models are made and scored. Only this package imports torch."""

@@ -4,9 +4,11 @@ import numpy as np
 from scipy import ndimage
 
 from sofcview.core.phases import Phase
-from sofcview.training.cases import Case, log_uniform
+from sofcview.training.cases import Case
+from sofcview.training.varied_cases import log_uniform
 
 _VARIANCE_PER_COUNT = 0.8
+_UNTOUCHED_SHARE = 0.55
 
 
 def render(case: Case, rng: np.random.Generator) -> tuple[np.ndarray, Phase]:
@@ -17,7 +19,7 @@ def render(case: Case, rng: np.random.Generator) -> tuple[np.ndarray, Phase]:
     if abs(native) > faintest and rng.random() < 0.5:
         contrast = native
         if rng.random() < 0.5:
-            return case.counts.sum(axis=0, dtype=np.float32), _brighter(contrast)
+            return case.image, _brighter(contrast)
     else:
         # Energy filters and in-lens detectors weight the materials in any proportion.
         contrast = log_uniform(rng, faintest, 0.8) * rng.choice([-1, 1])
@@ -67,3 +69,23 @@ def _grain_greys(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray
     """Patches between -1 and 1, like the channelling contrast of crystal grains."""
     fields = ndimage.gaussian_filter(rng.random((4, *shape), np.float32), (0, 6, 6))
     return rng.uniform(-1, 1, 4).astype(np.float32)[fields.argmax(axis=0)]
+
+
+def retouch(case: Case, rng: np.random.Generator) -> tuple[np.ndarray, Phase]:
+    """The case's own microscope, or one whose physics and electronics differ a little."""
+    native = float(np.log(case.flat_counts[1] / case.flat_counts[0]))
+    image = case.image / np.float32(case.flat_counts.mean())
+    if rng.random() < _UNTOUCHED_SHARE:
+        return image, case.brighter
+    # Simulators and detectors differ most in how edges glow and how much escapes from pores.
+    if rng.random() < 0.6:
+        knee = 1 + abs(native)
+        image = np.interp(image, (0, knee, 9), (0, knee, knee + (9 - knee) * rng.uniform(0.4, 1.3)))
+    if rng.random() < 0.6:
+        knee = max(0.9 - abs(native), 0.1)
+        image = np.interp(image, (0, knee / 2, knee, 9), (0, knee * rng.uniform(0.3, 0.6), knee, 9))
+    if rng.random() < 0.5:
+        image = ndimage.gaussian_filter(image, rng.uniform(0.3, 0.7))
+    shot_noise = np.sqrt(_VARIANCE_PER_COUNT * image / case.flat_counts.mean())
+    image = image + rng.uniform(0, 1) * shot_noise * rng.standard_normal(image.shape)
+    return image.astype(np.float32), case.brighter

@@ -1,64 +1,77 @@
-"""Fitting the two error models."""
+"""Finding the errors that the two error models are fitted to."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from sofcview.core.phases import Phase, class_of_phase
 from sofcview.core.progress import Progress
 from sofcview.core.threads import parallel_map
-from sofcview.inference.calibration import (
-    Calibration,
-    field_of_view_features,
-    phase_map_features,
-)
-from sofcview.inference.ensemble import Networks
+from sofcview.inference.calibration import ErrorModel, field_of_view_features, phase_map_features
+from sofcview.inference.networks import Networks
 from sofcview.inference.parameter_fit import fit_parameters, rescaled, to_vector
 from sofcview.inference.section_statistics import SectionStatistics
 from sofcview.inference.segmentation import segment
 from sofcview.microstructure.excursion_model import generate
-from sofcview.training.appearance import render
-from sofcview.training.cases import SPLITS, Case, draw_paper_parameters, draw_parameters
-from sofcview.training.fit_error_model import Example, fit_error_model
+from sofcview.training.cases import Case, Source
+from sofcview.training.conditions import Conditions
+from sofcview.training.fit_error_model import CORRECTED, Example, fit_error_model
+from sofcview.training.streams import Stream
+from sofcview.training.varied_cases import draw_parameters
 
-_LOOKS_PER_CASE = 8
+_SECTION_SIDES = (128, 192, 256, 400, 640)
+_EXAMPLES_PER_HIDDEN_UNIT = 70
 
 
-def fit_calibration(
-    networks: Networks,
-    cases: Sequence[Case],
-    held_out: Sequence[Case],
-    sections: int,
-    progress: Progress,
-) -> Calibration:
-    """The intervals' widths come from `held_out`, which the networks were not trained on."""
-    views = parallel_map(_field_of_view_error, range(sections), progress.part(0, 0.2))
-    maps = []
-    for index, case in enumerate([*cases, *held_out]):
-        progress.update(0.2 + 0.8 * index / (len(cases) + len(held_out)))
+def fit_field_of_view(sections: int, progress: Progress) -> ErrorModel:
+    """A perfect section needs no image, so there can be thousands."""
+    examples = parallel_map(_field_of_view_error, range(sections), progress)
+    return fit_error_model([[example] for example in examples], width=12)
+
+
+def fit_phase_map(networks: Networks, sources: Sequence[Source], progress: Progress) -> ErrorModel:
+    """The cases must be new to the networks, or too many for them to have learned by heart."""
+    listed = [(source, case) for source in sources for case in source.cases]
+    by_case = []
+    for index, (source, case) in enumerate(listed):
+        progress.update(index / len(listed))
         rng = np.random.default_rng(index)
-        maps += [_phase_map_error(networks, case, rng) for _ in range(_LOOKS_PER_CASE)]
-    seen, quarter = len(cases) * _LOOKS_PER_CASE, sections // 4
-    return Calibration(
-        fit_error_model(views[quarter:], views[:quarter], width=12),
-        fit_error_model(maps[:seen], maps[seen:], width=32),
-    )
+        by_case.append([
+            _phase_map_error(networks, case, *source.look(case, rng), index)
+            for _ in range(source.looks)
+        ])  # fmt: skip
+    width = int(np.clip(sum(map(len, by_case)) / _EXAMPLES_PER_HIDDEN_UNIT, 4, 32))
+    return fit_error_model(by_case, width)
+
+
+def anchor(model: ErrorModel, networks: Networks, simulated: Sequence[Case]) -> ErrorModel:
+    """Take out the small bias that the engine's images show after a fit to emulated ones."""
+    scores = []
+    for index, case in enumerate(simulated):
+        features, error = _phase_map_error(networks, case, case.image, case.brighter, index)
+        scores.append((error - model.bias_and_covariance(features)[0]) / features.bias_scale)
+    mean, noise = np.mean(scores, axis=0), np.var(scores, axis=0) / len(scores)
+    output_layer = model.output_layer.copy()
+    # Only as much of it as stands clear of its own noise.
+    output_layer[-1, : len(mean)] += CORRECTED * mean * np.maximum(1 - noise / mean**2, 0)
+    return replace(model, output_layer=output_layer)
 
 
 def _field_of_view_error(index: int) -> Example:
-    """A perfect section needs no image, so there can be thousands."""
-    rng = np.random.default_rng([SPLITS["calibrate"], 0, index])
-    truth = draw_paper_parameters(rng) if rng.random() < 0.3 else draw_parameters(rng, 50.0)
-    side = int(rng.choice([128, 192, 256, 400, 640]))
+    rng = np.random.default_rng([Stream.CALIBRATE, 0, index])
+    truth = Conditions().draw_parameters(rng) if rng.random() < 0.3 else draw_parameters(rng, 50.0)
+    side = int(rng.choice(_SECTION_SIDES))
     section = generate(truth, (1, side, side), 50.0, int(rng.integers(1 << 62))).labels[0]
     statistics = SectionStatistics.of_classes(section)
     vector = fit_parameters(statistics, Phase.CERAMIC)
     return field_of_view_features(vector, statistics), vector - rescaled(to_vector(truth), 20)
 
 
-def _phase_map_error(networks: Networks, case: Case, rng: np.random.Generator) -> Example:
-    image, brighter = render(case, rng)
-    found = segment(image, networks, int(rng.integers(1 << 31)))
+def _phase_map_error(
+    networks: Networks, case: Case, image: np.ndarray, brighter: Phase, seed: int
+) -> Example:
+    found = segment(image, networks, seed)
     classes = np.take(class_of_phase(brighter), case.top_labels)[:: found.binning, :: found.binning]
     vector = fit_parameters(found.statistics, brighter)
     perfect = fit_parameters(SectionStatistics.of_classes(classes), brighter)

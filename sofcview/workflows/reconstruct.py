@@ -13,16 +13,12 @@ from sofcview.core.version import __version__
 from sofcview.files.access import StrPath, require_writable
 from sofcview.files.images import read_image
 from sofcview.files.labels import LabelValues
+from sofcview.files.model_folders import DEFAULT_MODEL
 from sofcview.files.volumes import read_section, write_phase_map, write_volume
-from sofcview.inference.ensemble import load_ensemble
-from sofcview.inference.prediction import (
-    Prediction,
-    look_at,
-    missing_pixel_size,
-    predict_sample,
-    segmented_section,
-)
+from sofcview.inference.model_store import load_model
+from sofcview.inference.prediction import Prediction, predict_sample
 from sofcview.inference.reconstruction import Reconstruction, reconstruct_sample
+from sofcview.inference.section import look_at, missing_pixel_size, segmented_section
 from sofcview.inference.suitability import require_analysable
 
 ImageSource = StrPath | Micrograph
@@ -36,7 +32,7 @@ def predict(
     pixel_nm: float | None = None,
     brighter: str | Phase | None = None,
     labels: LabelValues | None = None,
-    model: str = "default",
+    model: StrPath = DEFAULT_MODEL,
     seed: int = 0,
     anyway: bool = False,
     progress: Progress = SILENT,
@@ -51,17 +47,17 @@ def predict(
     if not sources:
         raise InputError("No image was given.")
     micrographs = [_open(source, pixel_nm, labels) for source in sources]
-    ensemble = load_ensemble(model)
+    loaded = load_model(model)
     if labels is not None:
         sections = [segmented_section(micrograph) for micrograph in micrographs]
-        return predict_sample(sections, Phase.CERAMIC, ensemble, anyway)
+        return predict_sample(sections, Phase.CERAMIC, loaded, anyway)
 
     solid = _stated_brighter(micrographs) if brighter is None else solid_named(brighter)
     sections = []
     for index, micrograph in enumerate(micrographs):
         part = progress.part(index / len(sources), (index + 1) / len(sources), "Finding the phases")
-        sections.append(look_at(micrograph, ensemble, seed, part))
-    return predict_sample(sections, solid, ensemble, anyway)
+        sections.append(look_at(micrograph, loaded.mapper.networks, seed, part))
+    return predict_sample(sections, solid, loaded, anyway)
 
 
 def reconstruct(
@@ -115,6 +111,7 @@ def save_phase_map(
 def _provenance(prediction: Prediction) -> dict[str, Any]:
     return {
         "version": __version__,
+        "model": prediction.model.name.encode("ascii", "replace").decode(),
         "brighter": prediction.stated_brighter,
         "simulated": prediction.simulated,
         "warnings": " ".join(sorted({notice.name for notice in prediction.warnings})) or None,

@@ -21,7 +21,7 @@ from sofcview.sem.backscatter import (
     flat_yields,
     transport_gpu_problem,
 )
-from sofcview.sem.microscope import ENGINES, Microscope, Specimen
+from sofcview.sem.microscope import Microscope, Specimen, check_engine
 from sofcview.sem.nebula.engine import NebulaJob
 
 # Yields closer than this are within the simulation's own error, so neither solid is the brighter.
@@ -51,8 +51,7 @@ def simulate(
     ones, and `on_counts` gets Nebula's image as it fills.
     """
     microscope, specimen = microscope or Microscope(), specimen or Specimen()
-    if engine not in ENGINES:
-        raise InputError(f"'{engine}' is not an engine; use {', '.join(ENGINES)}.")
+    check_engine(engine)
     if engine == "nebula":
         mask = np.zeros(volume.labels.shape[1:], bool)
         mask.flat[exposed_pixels(volume, exposed)] = True
@@ -109,6 +108,16 @@ def _gpu_works(engine: str, on_notice: Callable[[str], None]) -> bool:
     if problem is not None and (engine == "cuda" or problem != NOT_INSTALLED):
         on_notice(f"The CPU ran this simulation, because {problem}.")
     return problem is None
+
+
+def require_brighter(specimen: Specimen, microscope: Microscope) -> Phase:
+    brighter = _brighter(specimen, microscope)
+    if brighter is None:
+        raise InputError(
+            f"At {microscope.kv:g} kV, {specimen.nickel.name} and {specimen.ceramic.name} give the "
+            "same grey within 4 %, so no model can tell them apart. Try another voltage."
+        )
+    return brighter
 
 
 def _brighter(specimen: Specimen, microscope: Microscope) -> Phase | None:

@@ -30,7 +30,7 @@ def finish(qtbot, until, anode_png):
 
     def run(window):
         window.open_paths([anode_png])
-        until(lambda: window.reconstruct.model.findings.segmentation)
+        until(lambda: window.reconstruct.model.findings.section)
         type_pixel_size(qtbot, window, "50")
         window.reconstruct.facts.brighter_buttons[Phase.CERAMIC].click()
         until(lambda: window.reconstruct.model.findings.reconstruction)
@@ -84,8 +84,10 @@ def test_arrow_keys_step_through_and_the_choice_holds_for_one_sample(
     window.reconstruct.facts.brighter_buttons[Phase.NICKEL].click()
     seen = []
     for _ in range(3):
-        until(lambda: model.findings.segmentation)
-        seen.append((model.entry.name, len(model.findings.segmentation.classes), model.brighter))
+        until(lambda: model.findings.section)
+        seen.append(
+            (model.entry.name, len(model.findings.section.segmentation.classes), model.brighter)
+        )
         qtbot.keyClick(window.images, Qt.Key.Key_Down)
     assert seen == [
         ("s2.png", 129, Phase.NICKEL),

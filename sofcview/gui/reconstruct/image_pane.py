@@ -19,6 +19,7 @@ from sofcview.gui import style
 from sofcview.gui.pictures import Canvas, grey_levels, phase_colours
 
 if TYPE_CHECKING:
+    from sofcview.inference.model import Square
     from sofcview.inference.segmentation import Segmentation
 
 # The overlay is drawn from every nth pixel of a larger map.
@@ -93,10 +94,11 @@ class ImagePane(QWidget):
         self.overlay.setRect(0, 0, columns, rows)
         entries = zip(legend.names, legend.colours, strict=True)
         self.legend.setText("&nbsp; ".join(f'<font color="{c}">■</font> {n}' for n, c in entries))
+
+    def show_cutouts(self, squares: "list[Square]") -> None:
         outlines = QPainterPath()
-        for cutout in segmentation.cutouts:
-            square = (cutout.left, cutout.top, cutout.side, cutout.side)
-            outlines.addRect(*(segmentation.binning * length for length in square))
+        for square in squares:
+            outlines.addRect(square.left, square.top, square.side, square.side)
         self.cutout_outlines.setPath(outlines)
 
     def _apply_controls(self) -> None:

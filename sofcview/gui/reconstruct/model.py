@@ -6,17 +6,20 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from sofcview.core.errors import InputError
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.phases import LEGEND, UNNAMED_LEGEND, Legend, Phase
+from sofcview.core.progress import Progress
 from sofcview.core.volume import Volume
+from sofcview.files.model_folders import DEFAULT_MODEL
 from sofcview.gui.jobs import Job, JobPool
-from sofcview.gui.library import Entry
+from sofcview.gui.library import Entry, Sample
 from sofcview.gui.pictures import open_source
 
 if TYPE_CHECKING:
     from sofcview.inference.prediction import Prediction
     from sofcview.inference.reconstruction import Reconstruction
-    from sofcview.inference.segmentation import Segmentation
+    from sofcview.inference.section import Section
     from sofcview.microstructure.excursion_model import Parameters
 
 JOB = "reconstruct"
@@ -28,7 +31,7 @@ class Findings:
     """Filled in from the top down, as each step finishes."""
 
     micrograph: Micrograph | None = None
-    segmentation: "Segmentation | None" = None
+    section: "Section | None" = None
     prediction: "Prediction | None" = None
     cutout_answers: "list[Parameters] | None" = None
     view_width_um: float = 0.0
@@ -41,9 +44,13 @@ class Findings:
 class ReconstructModel(QObject):
     changed = Signal()
 
-    def __init__(self, pool: JobPool) -> None:
+    def __init__(self, pool: JobPool, of_sample: Callable[[Sample], list[Entry]]) -> None:
         super().__init__()
-        self._pool = pool
+        self._pool, self._of_sample = pool, of_sample
+        self.model_name = DEFAULT_MODEL
+        self.pooled_samples: set[Sample] = set()
+        # The sections of the sample on show, or of the last few images, by the present model.
+        self._sections: dict[Entry, Section] = {}
         self.entry: Entry | None = None
         self.findings = Findings()
         # Each with the user's inputs that led to it, oldest first.
@@ -66,6 +73,17 @@ class ReconstructModel(QObject):
     def legend(self) -> Legend:
         return UNNAMED_LEGEND if self.brighter is None else LEGEND
 
+    @property
+    def siblings(self) -> list[Entry]:
+        """The other images of the sample on show."""
+        if self.entry is None:
+            return []
+        return [other for other in self._of_sample(self.entry.sample) if other is not self.entry]
+
+    def choose_model(self, name: str) -> None:
+        self.model_name, self._sections, self._remembered = name, {}, {}
+        self.show(self.entry)
+
     def show(self, entry: Entry | None) -> None:
         """Also call this after changing the entry: whatever depended on that is made again."""
         self._pool.drop(JOB)
@@ -73,18 +91,39 @@ class ReconstructModel(QObject):
         if entry is not None and entry in self._remembered:
             inputs, self.findings = self._remembered[entry]
             if inputs != self._inputs() or self.findings.reconstruction is None:
-                self.findings = Findings(self.findings.micrograph, self.findings.segmentation)
+                self.findings = Findings(self.findings.micrograph, self.findings.section)
         self.changed.emit()
         if entry is not None and self.findings.reconstruction is None:
-            self._start(replace(entry, sample=replace(entry.sample)), self.findings)
+            self._start()
+
+    def _fields(self) -> list[Entry]:
+        """The images that the numbers come from. The one on show is first."""
+        assert self.entry is not None
+        return [self.entry, *(self.siblings if self.entry.sample in self.pooled_samples else [])]
 
     def _inputs(self) -> tuple:
         assert self.entry is not None
-        return self.entry.typed_pixel_nm, self.brighter, self.entry.insisted, self.entry.seed
+        fields = [(e, e.typed_pixel_nm, e.overruling_brighter) for e in self._fields()]
+        return fields, self.brighter, self.entry.insisted, self.entry.seed
 
-    def _start(self, entry: Entry, known: Findings) -> None:
+    def _start(self) -> None:
+        fields = self._fields()
+        wanted = {*fields, *self._remembered}
+        self._sections = {entry: each for entry, each in self._sections.items() if entry in wanted}
+        # The job gets copies, since the user may change the entries while it runs.
+        request = _Request(
+            [(entry, replace(entry, sample=replace(entry.sample))) for entry in fields],
+            dict(self._sections),
+            self.model_name,
+        )
+
         def work(job: Job) -> None:
-            _find_out(entry, known, job, lambda **found: job.deliver(self._learn, found))
+            _find_out(
+                request,
+                job.progress,
+                lambda **found: job.deliver(self._learn, found),
+                lambda entry, section: job.deliver(self._sections.update, {entry: section}),
+            )
 
         self._pool.submit(
             JOB, "Opening the image", work, on_failure=lambda error: self._learn({"failure": error})
@@ -100,34 +139,69 @@ class ReconstructModel(QObject):
         self.changed.emit()
 
 
-def _find_out(entry: Entry, known: Findings, job: Job, tell: Callable[..., None]) -> None:
-    # The window opens before the science has loaded.
-    from sofcview.inference.ensemble import load_ensemble
-    from sofcview.inference.prediction import Section, look_at, predict_sample
-    from sofcview.inference.reconstruction import preview_volume, reconstruct_sample, view_width_um
+@dataclass(frozen=True)
+class _Request:
+    # Each entry with its copy.
+    fields: list[tuple[Entry, Entry]]
+    known: "dict[Entry, Section]"
+    model_name: str
 
-    micrograph, segmentation = known.micrograph, known.segmentation
-    if micrograph is None:
-        tell(micrograph=(micrograph := open_source(entry.source)))
-    if segmentation is None:
-        part = job.progress.part(0, 0.15, "Finding the phases")
-        segmentation = look_at(micrograph, load_ensemble(), progress=part).segmentation
-        tell(segmentation=segmentation)
-    micrograph = micrograph.with_pixel_size(entry.typed_pixel_nm)
-    if micrograph.pixel_nm is None:
-        return
+
+def _find_out(
+    request: _Request,
+    progress: Progress,
+    tell: Callable[..., None],
+    keep: "Callable[[Entry, Section], None]",
+) -> None:
+    # The window opens before the science has loaded.
+    from sofcview.inference.model_store import load_model
+    from sofcview.inference.prediction import predict_sample
+    from sofcview.inference.reconstruction import preview_volume, reconstruct_sample, view_width_um
+    from sofcview.inference.section import look_at
+
+    sections, count = [], len(request.fields)
+    for index, (key, field) in enumerate(request.fields):
+        section = request.known.get(key)
+        micrograph = section.micrograph if section else open_source(field.source)
+        if index == 0:
+            tell(micrograph=micrograph)
+        model = load_model(request.model_name)
+        if section is None:
+            part = progress.part(0, 0.15).part(
+                index / count, (index + 1) / count, "Finding the phases"
+            )
+            keep(key, section := look_at(micrograph, model.mapper.networks, progress=part))
+        micrograph = micrograph.with_pixel_size(field.typed_pixel_nm)
+        if index == 0:
+            tell(section=section)
+            if micrograph.pixel_nm is None:
+                return
+            entry, brighter = field, field.brighter(micrograph)
+        _require_poolable(micrograph, field.brighter(micrograph) is brighter)
+        sections.append(replace(section, micrograph=micrograph))
 
     # The model treats its solids differently, so until they are named one must take each part.
-    brighter = entry.brighter(micrograph) or Phase.CERAMIC
-    sections = [Section(micrograph, segmentation)]
-    prediction = predict_sample(sections, brighter, load_ensemble(), entry.insisted)
+    prediction = predict_sample(sections, brighter or Phase.CERAMIC, model, entry.insisted)
     preview = preview_volume(prediction, entry.seed)
     tell(prediction=prediction, view_width_um=view_width_um(prediction), volume=preview)
     tell(cutout_answers=prediction.cutout_answers())
     reconstruction = reconstruct_sample(
         prediction,
         seed=entry.seed,
-        progress=job.progress.part(0.15, 1),
+        progress=progress.part(0.15, 1),
         on_volume=lambda volume: tell(volume=volume, volume_is_preview=False),
     )
     tell(reconstruction=reconstruction)
+
+
+def _require_poolable(micrograph: Micrograph, has_same_brighter: bool) -> None:
+    if micrograph.pixel_nm is None:
+        raise InputError(
+            f"{micrograph.name} has no pixel size, so the sample cannot be pooled. Give it one, or "
+            "click Use for the sample."
+        )
+    if not has_same_brighter:
+        raise InputError(
+            f"{micrograph.name} does not have this image's brighter solid, so the two cannot be "
+            "pooled. Set it there, or make that image a sample of its own."
+        )

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from sofcview.inference.reconstruction import Reconstruction
     from sofcview.microstructure.excursion_model import Parameters
 
-_MEMBER_COLOURS = ("#009e73", "#cc79a7", "#0072b2", "#d55e00")
+MEMBER_COLOURS = ("#009e73", "#cc79a7", "#0072b2", "#d55e00")
 
 
 class TextTable(QTableWidget):
@@ -108,7 +108,7 @@ class _Page(QStackedWidget):
 class ResultsPane(QTabWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setMinimumHeight(215)
+        self.setMinimumHeight(228)
         self.descriptors = _Page(len(DESCRIPTORS))
         self.parameters = _Page(len(tables.PARAMETER_LABELS))
         self.addTab(self.descriptors, "Descriptors")
@@ -122,18 +122,19 @@ class ResultsPane(QTabWidget):
         for plot, descriptor in zip(page.plots, descriptors, strict=True):
             colours = legend.colours if descriptor.by_phase else (TPB_COLOUR,)
             plot.show_estimates(descriptor.short_label, descriptors.row(descriptor), colours)
-        page.reveal(f"With 90 % intervals. Measured on {reconstruction.measured_on}.")
+        advice = tables.descriptor_advice(reconstruction.more_images)
+        page.reveal(f"{tables.descriptor_caption(reconstruction)}\n{advice}")
 
     def show_parameters(self, prediction: "Prediction", answers: list["Parameters"]) -> None:
         page = self.parameters
         meanings = [tables.PARAMETER_MEANINGS[key] for key in prediction.parameters]
         page.table.fill(tables.parameter_rows(prediction.parameters), meanings)
-        cutouts = prediction.sections[0].segmentation.cutouts
-        colours = [_MEMBER_COLOURS[cutout.member % len(_MEMBER_COLOURS)] for cutout in cutouts]
+        cutouts = prediction.readings[0].squares
+        colours = [MEMBER_COLOURS[cutout.member % len(MEMBER_COLOURS)] for cutout in cutouts]
         for plot, (key, estimate) in zip(page.plots, prediction.parameters.items(), strict=True):
             values = [getattr(answer, key) for answer in answers]
             plot.show_scatter(tables.PARAMETER_LABELS[key], estimate, values, colours)
         page.reveal(
-            f"Line and band: the ensemble's answer and its 90 % interval. Dots: each of the "
-            f"{len(answers)} cutouts on its own, coloured by the network that saw it."
+            "Line and band: the answer and its 90 % interval. Dots: each of this image's "
+            f"{len(answers)} cutouts on its own.\n{tables.parameter_advice(prediction.more_images)}"
         )

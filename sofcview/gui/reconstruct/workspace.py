@@ -10,6 +10,7 @@ from sofcview.core.phases import Phase
 from sofcview.gui import style
 from sofcview.gui.jobs import JobPool
 from sofcview.gui.library import Entry, Sample
+from sofcview.gui.reconstruct.choices_bar import ChoicesBar
 from sofcview.gui.reconstruct.facts_bar import FactsBar
 from sofcview.gui.reconstruct.image_pane import ImagePane
 from sofcview.gui.reconstruct.model import Findings, ReconstructModel
@@ -26,12 +27,11 @@ ASK_BRIGHTER = (
 class ReconstructWorkspace(QWidget):
     def __init__(self, pool: JobPool, of_sample: Callable[[Sample], list[Entry]]) -> None:
         super().__init__()
-        self._of_sample = of_sample
-        self.model = ReconstructModel(pool)
+        self.model = ReconstructModel(pool, of_sample)
         self._drawn = Findings()
         self._drawn_entry: Entry | None = None
         self._drawn_facts: tuple = ()
-        self.facts = FactsBar()
+        self.facts, self.choices = FactsBar(), ChoicesBar(pool)
         self.report_button, self.volume_button = QToolButton(), QToolButton()
         self.banner = style.Banner()
         self.retry_button = QPushButton()
@@ -49,7 +49,8 @@ class ReconstructWorkspace(QWidget):
         banner_row = style.row(self.banner, self.retry_button)
         banner_row.setStretch(0, 1)
         layout = QVBoxLayout(self)
-        layout.addLayout(style.row(self.facts, self.report_button, self.volume_button))
+        layout.addWidget(self.facts)
+        layout.addLayout(style.row(self.choices, self.report_button, self.volume_button))
         layout.addLayout(banner_row)
         layout.addWidget(panes, 1)
 
@@ -59,15 +60,14 @@ class ReconstructWorkspace(QWidget):
         self.facts.brighter_chosen.connect(self._set_brighter)
         self.facts.share_button.clicked.connect(self._share_pixel_size)
         self.volume_pane.another_button.clicked.connect(self._next_realisation)
+        self.choices.model_chosen.connect(self.model.choose_model)
+        self.choices.pool_box.clicked.connect(self._set_pooled)
         self.retry_button.clicked.connect(self._retry)
 
     @property
     def _entry(self) -> Entry:
         assert self.model.entry is not None
         return self.model.entry
-
-    def _siblings(self) -> list[Entry]:
-        return self._of_sample(self._entry.sample)
 
     def _set_pixel_size(self, pixel_nm: float | None) -> None:
         self._entry.typed_pixel_nm = pixel_nm
@@ -80,9 +80,15 @@ class ReconstructWorkspace(QWidget):
         self._show_banner(message, "error")
 
     def _share_pixel_size(self) -> None:
-        for entry in self._siblings():
+        for entry in self.model.siblings:
             entry.typed_pixel_nm = self._entry.typed_pixel_nm
         self.facts.share_button.hide()
+        self.model.show(self._entry)
+
+    def _set_pooled(self, pooled: bool) -> None:
+        samples = self.model.pooled_samples
+        (samples.add if pooled else samples.discard)(self._entry.sample)
+        self.model.show(self._entry)
 
     def _set_brighter(self, phase: Phase) -> None:
         self._entry.choose_brighter(self.model.micrograph, phase)
@@ -113,11 +119,18 @@ class ReconstructWorkspace(QWidget):
         facts_changed, self._drawn_facts = facts != self._drawn_facts, facts
         if facts_changed:
             typed_nm, micrograph = model.entry.typed_pixel_nm, model.micrograph
-            unlike = any(entry.typed_pixel_nm != typed_nm for entry in self._siblings())
+            unlike = any(entry.typed_pixel_nm != typed_nm for entry in self.model.siblings)
             self.facts.show_facts(micrograph, model.brighter, typed_nm is not None and unlike)
             self.image_pane.canvas.set_pixel_nm(micrograph.pixel_nm if micrograph else None)
-        if found.segmentation and (facts_changed or found.segmentation is not before.segmentation):
-            self.image_pane.show_segmentation(found.segmentation, model.brighter)
+        if found.section and (facts_changed or found.section is not before.section):
+            self.image_pane.show_segmentation(found.section.segmentation, model.brighter)
+        if found.prediction is not before.prediction:
+            self.image_pane.show_cutouts(
+                found.prediction.readings[0].squares if found.prediction else []
+            )
+        self.choices.show_sample(
+            1 + len(model.siblings), model.entry.sample in model.pooled_samples
+        )
         self._draw_results(found, before)
         self._draw_banner(found)
 

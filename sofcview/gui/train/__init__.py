@@ -1,0 +1,1 @@
+"""Train for my microscope."""

@@ -1,0 +1,34 @@
+"""A model's ONNX files, ready to run."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from sofcview.core.errors import InputError
+from sofcview.files.access import reading
+
+
+class Networks:
+    def __init__(self, folder: Path) -> None:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        # Cutouts run side by side, which is faster than splitting each over the cores.
+        options.intra_op_num_threads = 1
+        self._sessions, digest = [], hashlib.sha256()
+        for path in sorted(folder.glob("member_*.onnx")):
+            with reading(path):
+                digest.update(weights := path.read_bytes())
+                session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+            self._sessions.append(session)
+        if not self._sessions:
+            raise InputError(f"{folder}: the model's networks, member_*.onnx, are missing.")
+        self.checksum = digest.hexdigest()
+
+    def __len__(self) -> int:
+        return len(self._sessions)
+
+    def run(self, member: int, channels: np.ndarray) -> list[np.ndarray]:
+        batch = np.ascontiguousarray(channels)[None]
+        return [output[0] for output in self._sessions[member].run(None, {"image": batch})]

@@ -1,0 +1,59 @@
+"""An image of one section through a sample, and what was seen in it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from sofcview.core.errors import InputError
+from sofcview.core.estimate import Notice
+from sofcview.core.micrograph import Micrograph
+from sofcview.core.progress import SILENT, Progress
+from sofcview.core.threads import serial_blas
+from sofcview.inference import suitability
+from sofcview.inference.networks import Networks
+from sofcview.inference.segmentation import Segmentation, known_segmentation, segment
+
+
+@dataclass(frozen=True)
+class Section:
+    micrograph: Micrograph
+    segmentation: Segmentation
+    # Of the random cutouts.
+    seed: int = 0
+
+    @property
+    def came_segmented(self) -> bool:
+        return not self.segmentation.cutouts
+
+    @property
+    def pixel_nm(self) -> float:
+        if self.micrograph.pixel_nm is None:
+            raise missing_pixel_size(self.micrograph)
+        return self.micrograph.pixel_nm
+
+    @property
+    def binned_pixel_nm(self) -> float:
+        return self.pixel_nm * self.segmentation.binning
+
+    @cached_property
+    def objections(self) -> list[Notice]:
+        return suitability.objections(self.micrograph, self.segmentation)
+
+
+def missing_pixel_size(micrograph: Micrograph) -> InputError:
+    return InputError(
+        f"{micrograph.name}: the pixel size is not in the file; give it with --pixel-nm."
+    )
+
+
+@serial_blas()
+def look_at(
+    micrograph: Micrograph, networks: Networks, seed: int = 0, progress: Progress = SILENT
+) -> Section:
+    suitability.require_analysable(micrograph)
+    return Section(micrograph, segment(micrograph.analysed, networks, seed, progress), seed)
+
+
+def segmented_section(phases: Micrograph) -> Section:
+    """The pixels are `Phase` labels, which are the classes of an image with brighter ceramic."""
+    suitability.require_analysable(phases)
+    return Section(phases, known_segmentation(phases.analysed))

@@ -1,0 +1,106 @@
+"""An evaluation as tables, as the paper's Figures 4 and 5, and as a PDF of them all."""
+
+import csv
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from reportlab.platypus import Flowable
+
+from sofcview.core.phases import LEGEND, TPB_COLOUR, Phase
+from sofcview.descriptors.catalogue import DESCRIPTORS
+from sofcview.files.access import writing
+from sofcview.files.model_folders import EVALUATION_PDF, EVALUATION_RECORD
+from sofcview.files.records import write_record
+from sofcview.report import pages
+from sofcview.report.evaluation_tables import descriptor_rows, parameter_rows, summary_sentences
+from sofcview.report.tables import PARAMETER_LABELS
+from sofcview.training.scores import Evaluation
+
+_FIGURE_4, _FIGURE_5, _CSV = "parameters.png", "descriptors.png", "cases.csv"
+EVALUATION_FILES = (EVALUATION_PDF, _FIGURE_4, _FIGURE_5, _CSV, EVALUATION_RECORD)
+_DOTS: dict[str, Any] = {"s": 5, "linewidths": 0, "alpha": 0.75}
+
+
+def write_evaluation(evaluation: Evaluation, folder: Path, overwrite: bool) -> None:
+    record = evaluation.as_dict()
+    story = [
+        *pages.masthead("Accuracy on simulated images", f"model '{evaluation.model}'"),
+        *map(pages.text, summary_sentences(record)),
+    ]
+    figures = {_FIGURE_4: parameter_figure(evaluation)}
+    caption = (
+        "Prediction minus truth for each case. The dashed line is the mean prediction's error."
+    )
+    story.append(_part("Parameters", parameter_rows(record), figures[_FIGURE_4], caption))
+    if evaluation.descriptors:
+        figures[_FIGURE_5] = descriptor_figure(evaluation)
+        caption = (
+            "The predicted volume's value against the true one's. A tortuosity is left out where "
+            "the phase does not percolate in one of the two."
+        )
+        story.append(_part("Descriptors", descriptor_rows(record), figures[_FIGURE_5], caption))
+    else:
+        # One from an earlier evaluation would pass for this one's.
+        (folder / _FIGURE_5).unlink(missing_ok=True)
+    pages.write_pdf(folder / EVALUATION_PDF, "Accuracy on simulated images", story, overwrite)
+    for name, figure in figures.items():
+        with writing(folder / name, overwrite) as partial:
+            figure.savefig(partial, dpi=160)
+    _write_cases(evaluation, folder / _CSV, overwrite)
+    write_record(record, folder / EVALUATION_RECORD)
+
+
+def parameter_figure(evaluation: Evaluation) -> Figure:
+    figure = Figure((6.9, 4.0), layout="constrained")
+    # In the paper's three groups.
+    grid = figure.subplot_mosaic([["lambda_z", "p1", "p2"], ["lambda_y", "p3", "p4"]])
+    for key, score in evaluation.parameters.items():
+        axes, ends = grid[key], np.array([score.truth.min(), score.truth.max()])
+        axes.axhline(0, color="#888888", linewidth=0.6)
+        axes.scatter(score.truth, score.value - score.truth, color=LEGEND.colours[1], **_DOTS)
+        # The mean prediction's errors are so much larger that they would hide the model's.
+        reach = 1.6 * np.abs(score.value - score.truth).max() + 1e-9
+        axes.plot(ends, score.mean_prediction - ends, "--", color=TPB_COLOUR, linewidth=1)
+        axes.set(ylim=(-reach, reach))
+        axes.set_xlabel(f"True {PARAMETER_LABELS[key]}", fontsize=8)
+        axes.tick_params(labelsize=7)
+    figure.supylabel("Predicted minus true", fontsize=8)
+    return figure
+
+
+def descriptor_figure(evaluation: Evaluation) -> Figure:
+    figure = Figure((6.9, 6.6), layout="constrained")
+    grid = figure.subplots(len(Phase) + 1, 4)
+    for axes in grid.flat:
+        axes.set_visible(False)
+    for key, score in evaluation.descriptors.items():
+        name, _, phase = key.partition(".")
+        descriptor = DESCRIPTORS[name]
+        row = Phase[phase.upper()] if phase else len(Phase)
+        axes = grid[row, list(DESCRIPTORS).index(name) if phase else 0]
+        axes.set_visible(True)
+        axes.scatter(score.truth, score.value, color=(*LEGEND.colours, TPB_COLOUR)[row], **_DOTS)
+        both = np.concatenate([score.truth, score.value])
+        axes.plot(*[[both.min(), both.max()]] * 2, color="#888888", linewidth=0.6, zorder=0)
+        axes.set_title(f"{descriptor.short_label}{phase and ', '}{phase}", fontsize=7.5)
+        axes.tick_params(labelsize=6.5)
+    figure.supxlabel("True", fontsize=8)
+    figure.supylabel("Predicted", fontsize=8)
+    return figure
+
+
+def _part(heading: str, rows: list[list[str]], figure: Figure, caption: str) -> Flowable:
+    caption_text = pages.text(caption, pages.CAPTION)
+    return pages.section(heading, pages.table(rows), pages.picture(figure), caption_text)
+
+
+def _write_cases(evaluation: Evaluation, path: Path, overwrite: bool) -> None:
+    with writing(path, overwrite) as partial, partial.open("w", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["case", "quantity", "true", "predicted", "low", "high"])
+        for key, score in (evaluation.parameters | evaluation.descriptors).items():
+            columns = (score.cases, score.truth, score.value, score.low, score.high)
+            for case, *numbers in zip(*columns, strict=True):
+                table.writerow([int(case), key, *(f"{number:.6g}" for number in numbers)])

@@ -1,0 +1,203 @@
+"""The three ways to make a model. Every step keeps its work, so a stopped run carries on."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from sofcview.core.progress import Progress
+from sofcview.files.model_folders import DEFAULT_MODEL, find_model
+from sofcview.files.records import write_record
+from sofcview.inference.calibration import Calibration, ErrorModel
+from sofcview.inference.model import CALIBRATION_FILE
+from sofcview.inference.networks import Networks
+from sofcview.inference.paper_model import run_on_cutouts, valid_parameters
+from sofcview.inference.parameter_fit import to_vector
+from sofcview.training.appearance import render, retouch
+from sofcview.training.cases import Case, Source
+from sofcview.training.emulator import Emulator
+from sofcview.training.export import export_paper_network, export_phase_network, load_phase_network
+from sofcview.training.fit_calibration import anchor, fit_field_of_view, fit_phase_map
+from sofcview.training.fit_network import fit_network
+from sofcview.training.lab_images import TEACHING_SIDE, LabImages
+from sofcview.training.order import Order
+from sofcview.training.paper_networks import fit_paper_networks, pretrained_backbone
+from sofcview.training.phase_network import PhaseNetwork
+from sofcview.training.streams import Stream
+from sofcview.training.varied_cases import flat_case, varied_cases
+
+_MEMBERS = 2
+# Enough to fit an error model and leave a quarter out, however small the effort.
+_FEWEST_CALIBRATION_CASES = 8
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """Each recipe writes the networks and their calibration, and says what training they had."""
+
+    order: Order
+    work: Path
+    model: Path
+    # Gets a network's name and its loss at every step so far.
+    on_losses: Callable[[str, list[float]], None]
+
+    def adapt(self, progress: Progress) -> dict[str, Any]:
+        scaled, default = self.order.scaled, find_model(DEFAULT_MODEL)
+        taught, steps = scaled(24), scaled(500)
+        emulator = self._emulator(taught, scaled(800), progress.part(0, 0.22))
+        own, wide = self._emulated(emulator, (150, 256), (60, 192), progress.part(0.22, 0.3))
+        simulated = self._lab.simulated(Stream.EMULATOR, taught, TEACHING_SIDE, progress.muted())
+        sources = [Source(simulated, render, 2), Source(own, retouch, 5), Source(wide, retouch, 1)]
+        for member in range(_MEMBERS):
+            part = progress.part(0.3, 0.8).part(member / _MEMBERS, (member + 1) / _MEMBERS)
+            self._refine(load_phase_network(default, member), member, sources, steps, part)
+        part = progress.part(0.8, 0.88, "Simulating images")
+        unseen = self._lab.simulated(Stream.CALIBRATE, scaled(16), TEACHING_SIDE, part)
+        self._calibrate(
+            Calibration.load(default / CALIBRATION_FILE).field_of_view,
+            [Source(unseen, render, 6), Source(unseen + own + wide, retouch, 1), self._flat(60)],
+            unseen,
+            progress.part(0.88, 1),
+        )
+        return {
+            "started_from": Networks(default).checksum,
+            "simulated_images": taught,
+            "emulated_images": len(own + wide),
+            "refining_steps": steps,
+        }
+
+    def scratch(self, progress: Progress) -> dict[str, Any]:
+        scaled = self.order.scaled
+        first_steps, refining_steps = scaled(9000), scaled(4800)
+        part = progress.part(0, 0.13, "Simulating images")
+        varied = varied_cases(self.work, Stream.TRAIN, scaled(520), part)
+        emulator = self._emulator(scaled(40), scaled(1500), progress.part(0.13, 0.15))
+        own, wide = self._emulated(emulator, (1600, 400), (600, 256), progress.part(0.15, 0.22))
+        # The first few are never trained on, so that the recipe can be judged before it is tested.
+        own, wide = own[len(own) // 8 :], wide[len(wide) // 6 :]
+        sources = [Source(varied, render, 3), Source(own, retouch, 3), Source(wide, retouch, 2)]
+        for member in range(_MEMBERS):
+            part = progress.part(0.22, 0.88).part(member / _MEMBERS, (member + 1) / _MEMBERS)
+            torch.manual_seed(member)
+            network = PhaseNetwork()
+            self._fit(
+                network, member, [Source(varied, render, 8)], False, first_steps, part.part(0, 0.6)
+            )
+            self._refine(network, member, sources, refining_steps, part.part(0.6, 1))
+        part = progress.part(0.88, 0.94, "Simulating images")
+        unseen = varied_cases(self.work, Stream.CALIBRATE, scaled(160), part.part(0, 0.6))
+        # A quick trial needs no more than the networks' smallest image.
+        side = 400 if self.order.effort > 0.1 else TEACHING_SIDE
+        anchors = self._lab.simulated(Stream.CALIBRATE, scaled(24), side, part.part(0.6, 1))
+        self._calibrate(
+            fit_field_of_view(scaled(4000, 40), progress.part(0.94, 0.95, "Calibrating")),
+            [
+                Source(unseen, render, 6),
+                Source(own[:600] + wide[:300], retouch, 1),
+                self._flat(500),
+            ],
+            anchors,
+            progress.part(0.95, 1),
+        )
+        return {
+            "simulated_images": len(varied),
+            "emulated_images": len(own + wide),
+            "first_steps": first_steps,
+            "refining_steps": refining_steps,
+        }
+
+    def paper(self, progress: Progress) -> dict[str, Any]:
+        scaled, backbone = self.order.scaled, self.order.backbone
+        # A wrong name should fail now, not after the images are made.
+        pretrained_backbone(backbone)
+        emulator = self._emulator(scaled(40), scaled(1500), progress.part(0, 0.02))
+        part = progress.part(0.02, 0.07, "Emulating images")
+        cases = self._lab.emulated(emulator, scaled(1600, 8), 400, part)
+        part = progress.part(0.07, 0.09, "Simulating images")
+        validation = self._lab.simulated(Stream.CALIBRATE, scaled(32), 272, part)
+        networks, training = fit_paper_networks(
+            cases,
+            validation,
+            backbone,
+            120 * self.order.effort,
+            self.work / "paper.pt",
+            progress.part(0.09, 0.99, "Training"),
+            partial(self.on_losses, "All three networks"),
+        )
+        for member, network in enumerate(networks):
+            export_paper_network(network, self.model, member)
+        exported = Networks(self.model)
+        errors = np.array([
+            to_vector(valid_parameters(run_on_cutouts(exported, case.image, 0)[1].mean(axis=0)))
+            - to_vector(valid_parameters(case.parameters))
+            for case in validation
+        ])  # fmt: skip
+        # About zero, not their mean: the paper corrects no bias, so the intervals must hold it.
+        covariance = errors.T @ errors / len(errors)
+        write_record({"covariance": covariance.tolist()}, self.model / CALIBRATION_FILE)
+        images = {"emulated_images": len(cases), "simulated_validation_images": len(validation)}
+        return {"backbone": f"timm/{backbone}"} | images | training
+
+    @property
+    def _lab(self) -> LabImages:
+        return LabImages(self.order.conditions, self.work)
+
+    def _emulator(self, images: int, steps: int, progress: Progress) -> Emulator:
+        return self._lab.emulator(images, steps, progress, partial(self.on_losses, "Emulator"))
+
+    def _emulated(
+        self, emulator: Emulator, own: tuple[int, int], wide: tuple[int, int], progress: Progress
+    ) -> tuple[list[Case], list[Case]]:
+        """A count and a side each, for the ranges asked for and for far wider ones."""
+        widened = LabImages(self.order.conditions.widened(), self.work / "wide")
+        parts = progress.part(0, 0.8, "Emulating images"), progress.part(0.8, 1, "Emulating images")
+        count = partial(self.order.scaled, fewest=_FEWEST_CALIBRATION_CASES)
+        return (
+            self._lab.emulated(emulator, count(own[0]), own[1], parts[0]),
+            widened.emulated(emulator, count(wide[0]), wide[1], parts[1]),
+        )
+
+    def _flat(self, count: int) -> Source:
+        return Source([flat_case(index) for index in range(self.order.scaled(count))], render, 1)
+
+    def _fit(
+        self,
+        network: PhaseNetwork,
+        member: int,
+        sources: Sequence[Source],
+        refining: bool,
+        steps: int,
+        progress: Progress,
+    ) -> None:
+        name = f"Network {member + 1}{'' if refining else ', first stage'}"
+        checkpoint = self.work / f"{'refine' if refining else 'first'}_{member}.pt"
+        part = progress.part(0, 1, f"Training network {member + 1} of {_MEMBERS}")
+        on_losses = partial(self.on_losses, name)
+        fit_network(network, sources, refining, member, steps, checkpoint, part, on_losses)
+
+    def _refine(
+        self,
+        network: PhaseNetwork,
+        member: int,
+        sources: Sequence[Source],
+        steps: int,
+        progress: Progress,
+    ) -> None:
+        self._fit(network, member, sources, True, steps, progress)
+        export_phase_network(network, self.model, member)
+
+    def _calibrate(
+        self,
+        field_of_view: ErrorModel,
+        sources: Sequence[Source],
+        anchors: Sequence[Case],
+        progress: Progress,
+    ) -> None:
+        networks = Networks(self.model)
+        fitted = fit_phase_map(networks, sources, progress.part(0, 1, "Calibrating"))
+        calibration = Calibration(field_of_view, anchor(fitted, networks, anchors))
+        calibration.save(self.model / CALIBRATION_FILE)

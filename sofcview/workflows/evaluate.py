@@ -1,0 +1,158 @@
+"""A model against a data set's known answers, by the protocol of the paper's section 5."""
+
+import hashlib
+import json
+import shutil
+from dataclasses import asdict, astuple, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sofcview.core.errors import InputError
+from sofcview.core.progress import SILENT, Progress
+from sofcview.core.version import __version__
+from sofcview.descriptors.measure import measure
+from sofcview.files.access import StrPath, require_writable
+from sofcview.files.model_folders import DEFAULT_MODEL
+from sofcview.files.records import read_record, write_record
+from sofcview.inference.model import CALIBRATION_FILE, Model
+from sofcview.inference.model_store import load_model
+from sofcview.inference.prediction import predict_sample
+from sofcview.inference.reconstruction import describe
+from sofcview.inference.section import look_at
+from sofcview.microstructure.excursion_model import Parameters, generate
+from sofcview.report.evaluation import EVALUATION_FILES, write_evaluation
+from sofcview.training.scores import (
+    PUBLISHED_DESCRIPTOR_ERRORS,
+    PUBLISHED_PARAMETER_ERRORS,
+    Evaluation,
+    Score,
+)
+from sofcview.workflows.dataset import Dataset, Plan
+from sofcview.workflows.simulate import require_brighter
+from sofcview.workflows.workers import run_tasks
+
+_DRAWS_FOR_THE_MEAN = 4000
+
+
+def evaluate(
+    dataset: StrPath | Dataset,
+    output: StrPath,
+    model: StrPath = DEFAULT_MODEL,
+    *,
+    cases: int | None = None,
+    overwrite: bool = False,
+    progress: Progress = SILENT,
+) -> Evaluation:
+    """Score the first `cases`, or all, and write the tables and figures into the folder `output`.
+
+    A stopped run carries on.
+    """
+    dataset = dataset if isinstance(dataset, Dataset) else Dataset.open(dataset)
+    loaded, indices = load_model(model), dataset.indices[:cases]
+    if not indices:
+        raise InputError(f"{dataset.folder}: there is no finished case to score.")
+    for name in EVALUATION_FILES:
+        require_writable(Path(output, name), overwrite)
+    kept = Path(output, f".unfinished-{_fingerprint(dataset, loaded)}")
+    paths = {index: kept / f"{index}.json" for index in indices}
+    missing = [index for index in indices if not paths[index].exists()]
+    run_tasks(
+        partial(_score_case, dataset, loaded),
+        missing,
+        lambda index, row: write_record(row, paths[index]),
+        progress.part(0.95 * (1 - len(missing) / len(indices)), 0.95, "Scoring cases"),
+    )
+    rows = {index: read_record(path) for index, path in paths.items()}
+    evaluation = _summarise(rows, dataset.plan, loaded, progress.part(0.95, 0.98))
+    write_evaluation(evaluation, Path(output), overwrite)
+    shutil.rmtree(kept)
+    return evaluation
+
+
+def _fingerprint(dataset: Dataset, model: Model) -> str:
+    facts = [__version__, dataset.plan.as_dict(), model.networks.checksum]
+    facts.append(read_record(model.folder / CALIBRATION_FILE))
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
+
+
+def _score_case(dataset: Dataset, model: Model, index: int, progress: Progress) -> dict[str, Any]:
+    """Each quantity as its true value, its estimate, and the interval's ends."""
+    case, conditions = dataset.case(index), dataset.plan.conditions
+    brighter = require_brighter(conditions.specimen, conditions.microscope)
+    section = look_at(case.image, model.mapper.networks, progress=progress)
+    prediction = predict_sample([section], brighter, model, anyway=True)
+    truth = asdict(case.parameters)
+    found = {key: [truth[key], *astuple(value)] for key, value in prediction.parameters.items()}
+    if case.descriptors is not None:
+        # As in the paper, the predicted volume is as large as the true one.
+        volume = generate(
+            prediction.posterior.parameters,
+            dataset.plan.size,
+            conditions.pixel_nm,
+            index,
+            exact_fractions=True,
+            progress=progress,
+        )
+        estimates = describe(prediction, volume, index, progress).descriptors.flat()
+        for key, true_value in case.descriptors.flat().items():
+            if true_value and (estimate := estimates[key]) is not None:
+                found[key] = [true_value, *astuple(estimate)]
+    return {
+        "turned_away": bool(section.objections or model.objections(section, brighter)),
+        "pixels_right": float(np.mean(prediction.phase_map() == case.phases)),
+        "quantities": found,
+    }
+
+
+def _summarise(
+    rows: dict[int, dict[str, Any]], plan: Plan, model: Model, progress: Progress
+) -> Evaluation:
+    baseline = _mean_prediction(plan, progress)
+    # The published errors mean nothing for other anodes, microscopes or fields of view.
+    is_papers = replace(plan, seed=0, engine="cpu", images_only=False) == Plan()
+
+    def scores(published: dict[str, float]) -> dict[str, Score]:
+        found = {}
+        for key, error in published.items():
+            if table := [
+                [i, *row["quantities"][key]] for i, row in rows.items() if key in row["quantities"]
+            ]:
+                cases, truth, value, low, high = np.transpose(table)
+                is_parameter = key in PUBLISHED_PARAMETER_ERRORS
+                found[key] = Score(
+                    cases,
+                    truth,
+                    value,
+                    low,
+                    high,
+                    baseline[key],
+                    is_parameter,
+                    error if is_papers else None,
+                )
+        return found
+
+    return Evaluation(
+        model.name,
+        model.networks.checksum,
+        plan.as_dict(),
+        f"{plan.size} × {plan.size} pixels; {plan.conditions}",
+        len(rows),
+        sum(row["turned_away"] for row in rows.values()),
+        [row["pixels_right"] for row in rows.values()] if model.mapper is model else [],
+        scores(PUBLISHED_PARAMETER_ERRORS),
+        scores(PUBLISHED_DESCRIPTOR_ERRORS),
+    )
+
+
+def _mean_prediction(plan: Plan, progress: Progress) -> dict[str, float | None]:
+    """The mean of the parameters as they are drawn, and the descriptors that it leads to."""
+    rng = np.random.default_rng(0)
+    draws = [astuple(plan.conditions.draw_parameters(rng)) for _ in range(_DRAWS_FOR_THE_MEAN)]
+    mean = Parameters(*np.mean(draws, axis=0).tolist())
+    if plan.images_only:
+        return asdict(mean)
+    volume = generate(mean, plan.size, plan.conditions.pixel_nm, exact_fractions=True)
+    return asdict(mean) | measure(volume, progress=progress).flat()

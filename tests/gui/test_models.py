@@ -1,0 +1,77 @@
+from PIL import Image
+from support import needs_torch, picture_of, section
+
+import sofcview
+from sofcview import Order, Phase
+
+
+def choose(window, name):
+    models = window.reconstruct.choices.models
+    models.setCurrentText(name)
+    models.textActivated.emit(name)
+
+
+def test_the_papers_model_can_be_chosen(window, until):
+    window.open_sample()
+    model = window.reconstruct.model
+    until(lambda: model.findings.prediction)
+    choose(window, "paper")
+    until(lambda: model.findings.prediction)
+    expected = sofcview.predict(sofcview.SAMPLE_IMAGE, model="paper")
+    assert model.findings.prediction.parameters == expected.parameters
+
+    window.reconstruct.facts.brighter_buttons[Phase.NICKEL].click()
+    until(lambda: model.findings.failure)
+    assert "Use the model 'default'" in window.reconstruct.banner.text()
+
+
+def test_pooling_gives_the_command_lines_answer(window, until, tmp_path):
+    paths = [tmp_path / f"field {seed}.png" for seed in range(3)]
+    for seed, path in enumerate(paths):
+        Image.fromarray(picture_of(section(160, seed))).save(path)
+    window.open_paths(paths)
+    workspace, model = window.reconstruct, window.reconstruct.model
+    until(lambda: model.findings.section)
+    workspace.facts.pixel_size_typed.emit(50.0)
+    workspace.facts.brighter_buttons[Phase.CERAMIC].click()
+    workspace.choices.pool_box.click()
+    until(lambda: model.findings.failure)
+    assert "field 1.png has no pixel size" in workspace.banner.text()
+
+    workspace.facts.share_button.click()
+    until(lambda: model.findings.reconstruction)
+    expected = sofcview.predict(paths, pixel_nm=50, brighter="ceramic")
+    assert model.findings.prediction.parameters == expected.parameters
+    assert "would halve" in workspace.results.descriptors.caption.text()
+
+
+@needs_torch
+def test_training_for_my_microscope(window, until):
+    window.open_sample()
+    choices = window.reconstruct.choices
+    choices.train_action.trigger()
+    until(lambda: choices.train_dialog)
+    dialog = choices.train_dialog
+    dialog.order = Order(effort=0.01)
+    dialog.name.setCurrentText("Resin")
+    dialog.form.materials["pores"].setCurrentText("resin")
+    dialog.form.numbers["kv"].setValue(2)
+    dialog.start_button.click()
+    until(lambda: "same grey" in dialog.banner.text())
+
+    dialog.form.numbers["kv"].setValue(7)
+    dialog.form.numbers["electrons"].setValue(200)
+    dialog.start_button.click()
+    until(lambda: dialog.loss_plot.curves)
+    dialog.start_button.click()
+    assert dialog.start_button.text() == "Carry on"
+    dialog.start_button.click()
+    until(dialog.use_button.isVisible)
+    assert len(dialog.loss_plot.curves) == 2
+    assert len(dialog.parameters.rows) == 7
+
+    dialog.use_button.click()
+    assert choices.models.currentText() == "Resin"
+    until(lambda: window.reconstruct.model.findings.section)
+    assert "resin in the pores; 7 kV" in choices.models.currentData()
+    assert window.reconstruct.model.model_name == "Resin"
