@@ -31,13 +31,12 @@ def test_voxels_too_coarse_for_the_grains_are_not_measured_either(result):
 
 def test_descriptors_are_those_of_the_anode_behind_the_image(result):
     truth = sofcview.measure(sofcview.generate(ANODE, 256, seed=9, exact_fractions=True))
-    inside = []
     for key, value in truth.values.items():
         estimate = result.descriptors[key]
         assert estimate.low < estimate.value < estimate.high
         assert estimate.value == pytest.approx(value, rel=0.12)
-        inside.append(estimate.low <= value <= estimate.high)
-    assert sum(inside) >= 10
+        # One image's errors go together, so whether 90 % hold is tested on many, elsewhere.
+        assert abs(estimate.value - value) < estimate.high - estimate.low
 
 
 def test_a_phase_that_does_not_percolate_has_no_tortuosity(tmp_path):

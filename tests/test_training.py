@@ -90,7 +90,7 @@ def test_a_cancelled_training_carries_on_to_a_listed_model(cli, anode_png):
 
 @needs_torch
 def test_a_short_training_from_nothing_has_learned(tmp_path):
-    folder = train(order=Order(LAB, "scratch", effort=0.008), folder=tmp_path / "model")
+    folder = train(order=Order(LAB, "scratch", effort=0.006), folder=tmp_path / "model")
     labels = section()
     image = Micrograph(picture_of(labels), 50.0)
     prediction = predict(image, brighter="ceramic", model=folder, anyway=True)

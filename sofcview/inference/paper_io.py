@@ -8,7 +8,7 @@ COARSEST_PIXEL_NM = 200.0
 CUTOUT_SIDE = 256
 # Pixels that are left out along each edge.
 BORDER = 5
-SMALLEST_SIDE = CUTOUT_SIDE + 2 * BORDER
+SMALLEST_SIDE = CUTOUT_SIDE + 2 * BORDER + 1
 # For each of the three networks, its two parameters by their place in `Parameters`.
 GROUPS = ((0, 1), (2, 4), (3, 5))
 
@@ -20,7 +20,7 @@ def grey_levels(image: np.ndarray) -> np.ndarray:
 
 
 def draw_corner(shape: tuple[int, ...], rng: np.random.Generator) -> tuple[int, int]:
-    top, left = rng.integers(BORDER, np.subtract(shape, CUTOUT_SIDE + BORDER - 1)).tolist()
+    top, left = rng.integers(BORDER, np.subtract(shape, CUTOUT_SIDE + BORDER)).tolist()
     return top, left
 
 

@@ -19,7 +19,8 @@ from sofcview.inference.section_statistics import SectionStatistics
 from sofcview.microstructure.excursion_model import EXPONENT_RANGE, Parameters, thresholds
 
 LOG_P = [2, 4]
-EXPONENTS = [3, 5]
+# Far in a very wide interval's tails a phase would vanish, and with it every closed form.
+_BOUNDS = np.transpose([(-4, 4), (-7, 3), (-20, 20), EXPONENT_RANGE, (-20, 20), EXPONENT_RANGE])
 _SMALLEST_FRACTION = 0.002
 # Values of (p h)^exponent, at which pair chances are tabulated.
 _DECAYS = np.geomspace(1e-4, 3, 64)
@@ -52,8 +53,7 @@ def split_by_field(pair_chances: np.ndarray, brighter: Phase) -> tuple[np.ndarra
 
 def to_parameters(vector: np.ndarray) -> Parameters:
     """From a vector whose p are per µm."""
-    lambda_y, log_lambda_z, log_p1, _, log_p3, _ = vector.tolist()
-    p2, p4 = np.clip(vector[EXPONENTS], *EXPONENT_RANGE).tolist()
+    lambda_y, log_lambda_z, log_p1, p2, log_p3, p4 = np.clip(vector, *_BOUNDS).tolist()
     return Parameters(lambda_y, math.exp(log_lambda_z), math.exp(log_p1), p2, math.exp(log_p3), p4)
 
 

@@ -12,7 +12,8 @@ from sofcview.inference.segmentation import Segmentation
 _SMALLEST_FRACTION = 0.015
 # Of the grey range. Ni and CGO at 5 kV differ by 0.08.
 _FAINTEST_CONTRAST = 0.025
-_FINEST_HALF_LENGTH_PIXELS = 1.9
+# A p of 6 per µm, at the paper's 50 nm, gives 1.7.
+_FINEST_HALF_LENGTH_PIXELS = 1.65
 _FEW_CHORDS = 10
 _HIGH_DOUBT = 0.1
 _SAMPLED_SIDE = 400

@@ -1,7 +1,7 @@
 """Running someone else's program, with progress, and an end to it on Cancel."""
 
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from sofcview.core.errors import InputError
@@ -10,7 +10,11 @@ _POLL_S = 0.1
 
 
 def run_program(
-    command: Sequence[str | Path], output: Path, log: Path, watch: Callable[[], None]
+    command: Sequence[str | Path],
+    output: Path,
+    log: Path,
+    watch: Callable[[], None],
+    environment: Mapping[str, str] | None = None,
 ) -> int:
     """Gives the exit status. `watch` is called ten times a second; if it raises, the child ends.
 
@@ -24,6 +28,7 @@ def run_program(
                 stdout=stdout,
                 stderr=stderr,
                 cwd=log.parent,
+                env=environment,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         except OSError as error:

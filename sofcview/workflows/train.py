@@ -1,6 +1,7 @@
 """Having a model trained. That runs in a child process, since torch beside OpenGL crashes."""
 
 import json
+import os
 import re
 import shutil
 import sys
@@ -108,7 +109,8 @@ def _run_child(
         progress.part(share_done, 1, activity)
 
     command = [sys.executable, "-m", "sofcview.workflows.train_process", str(work), name]
-    status = run_program(command, events, log, watch)
+    # torch's threads would spin while they wait, which is many times slower on a busy computer.
+    status = run_program(command, events, log, watch, {"OMP_WAIT_POLICY": "PASSIVE", **os.environ})
     watch()
     if status != 0:
         cause = last_line(log.read_text("utf-8", "replace"))

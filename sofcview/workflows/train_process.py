@@ -26,7 +26,7 @@ _EVALUATION_SIDES = {"paper": 272, "ensemble": 224}
 _TRAINING_SHARES = {"adapt": 0.75, "scratch": 0.98, "paper": 0.98}
 _SUMMARIES = {
     "adapt": "For {}",
-    "scratch": "For any anode and microscope; most exact for {}",
+    "scratch": "For any anode and microscope",
     "paper": "The paper's method, for {}",
 }
 

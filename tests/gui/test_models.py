@@ -46,7 +46,7 @@ def test_pooling_gives_the_command_lines_answer(window, until, tmp_path):
 
 
 @needs_torch
-def test_training_for_my_microscope(window, until):
+def test_training_for_my_microscope(qtbot, window, until):
     window.open_sample()
     choices = window.reconstruct.choices
     choices.train_action.trigger()
@@ -66,7 +66,7 @@ def test_training_for_my_microscope(window, until):
     dialog.start_button.click()
     assert dialog.start_button.text() == "Carry on"
     dialog.start_button.click()
-    until(dialog.use_button.isVisible)
+    qtbot.waitUntil(dialog.use_button.isVisible, timeout=600_000)
     assert len(dialog.loss_plot.curves) == 2
     assert len(dialog.parameters.rows) == 7
 

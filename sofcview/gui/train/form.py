@@ -54,7 +54,10 @@ class ConditionsForm(QWidget):
         box.setToolTip("Grains are about 1 / p wide. The default model's answer is a good guide.")
         for name, (label, low, high, step) in _RANGES.items():
             self.ranges[name] = ends = [number_box(low, low, high, step) for _ in range(2)]
-            form.addRow(label, style.row(ends[0], "to", ends[1]))
+            for end in ends:
+                end.setFixedWidth(72)
+            form.addRow(label, row := style.row(ends[0], "to", ends[1]))
+            row.setSpacing(6)
         layout.addWidget(box)
         self.set_conditions(Conditions())
 

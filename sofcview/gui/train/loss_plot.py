@@ -19,15 +19,18 @@ class LossPlot(pyqtgraph.PlotWidget):
         self.getAxis("left").enableAutoSIPrefix(False)
         self.addLegend(offset=(-10, 10))
         self.curves: dict[str, pyqtgraph.PlotDataItem] = {}
+        self.reset()
 
     def reset(self) -> None:
         self.clear()
         self.curves = {}
+        self._show_ticks(False)
 
     def show_losses(self, network: str, losses: list[float]) -> None:
         if network not in self.curves:
             if "Emulator" in self.curves:
                 self.reset()
+            self._show_ticks(True)
             colour = MEMBER_COLOURS[len(self.curves) % len(MEMBER_COLOURS)]
             self.curves[network] = self.plot(name=network, pen=pyqtgraph.mkPen(colour, width=2))
         # One batch's loss is mostly noise, so each point is the mean of the last fifth or so.
@@ -35,3 +38,7 @@ class LossPlot(pyqtgraph.PlotWidget):
         starts = np.maximum(ends - 10 - ends // 5, 0)
         sums = np.cumsum([0, *losses])
         self.curves[network].setData(ends, (sums[ends] - sums[starts]) / (ends - starts))
+
+    def _show_ticks(self, shown: bool) -> None:
+        for side in ("bottom", "left"):
+            self.getAxis(side).setTicks(None if shown else [])
