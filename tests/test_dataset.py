@@ -153,3 +153,5 @@ def test_an_evaluation_can_be_worked_out_from_its_cases(tmp_path, cli):
     assert record["coverage"] == pytest.approx(np.mean(inside))
     assert {path.suffix for path in output.iterdir()} == {".pdf", ".png", ".csv", ".json"}
     assert cli(*command)[0] == 2
+    quick = cli(*command, "--overwrite", "--parameters-only")[1]
+    assert (quick["parameters"], quick["descriptors"]) == (record["parameters"], {})

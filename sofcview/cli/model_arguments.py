@@ -43,6 +43,7 @@ def add_evaluate_options(command: ArgumentParser) -> None:
     add("-o", "--output", type=Path, required=True, metavar="DIR")
     add("--model", default="default", metavar="NAME", help="a listed model, or a model's folder")
     add("--cases", type=whole_number, metavar="N", help="only the first so many")
+    add("--parameters-only", action="store_true", help="no descriptors; ten times quicker")
 
 
 def _add_conditions(command: ArgumentParser) -> None:

@@ -75,6 +75,7 @@ def run_evaluate(options: Namespace, progress: Progress) -> Outcome:
         options.output,
         options.model,
         cases=options.cases,
+        parameters_only=options.parameters_only,
         overwrite=options.overwrite,
         progress=progress,
     ).as_dict()

@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -24,6 +25,12 @@ def core_count() -> int:
     return os.cpu_count() or 1
 
 
+def _on_passing_thread(work: Callable[[], Result]) -> Result:
+    """threadpoolctl ignores every other thread while the last one that set a limit is alive."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(work).result()
+
+
 class _SerialBlas:
     """BLAS threads inside ours spin against them and triple the time. Loops may overlap."""
 
@@ -38,7 +45,9 @@ class _SerialBlas:
         with self._lock:
             self._controller = self._controller or ThreadpoolController()
             if not self._users:
-                self._limit = self._controller.limit(limits=1, user_api="blas")
+                self._limit = _on_passing_thread(
+                    partial(self._controller.limit, limits=1, user_api="blas")
+                )
             self._users += 1
         try:
             yield
@@ -46,7 +55,7 @@ class _SerialBlas:
             with self._lock:
                 self._users -= 1
                 if not self._users:
-                    self._limit.restore_original_limits()
+                    _on_passing_thread(self._limit.restore_original_limits)
 
 
 serial_blas = _SerialBlas()

@@ -43,12 +43,13 @@ def evaluate(
     model: StrPath = DEFAULT_MODEL,
     *,
     cases: int | None = None,
+    parameters_only: bool = False,
     overwrite: bool = False,
     progress: Progress = SILENT,
 ) -> Evaluation:
     """Score the first `cases`, or all, and write the tables and figures into the folder `output`.
 
-    A stopped run carries on.
+    `parameters_only` builds no volumes, which is ten times quicker. A stopped run carries on.
     """
     dataset = dataset if isinstance(dataset, Dataset) else Dataset.open(dataset)
     loaded, indices = load_model(model), dataset.indices[:cases]
@@ -56,17 +57,21 @@ def evaluate(
         raise InputError(f"{dataset.folder}: there is no finished case to score.")
     for name in EVALUATION_FILES:
         require_writable(Path(output, name), overwrite)
-    kept = Path(output, f".unfinished-{_fingerprint(dataset, loaded)}")
+    with_volumes = not (parameters_only or dataset.plan.images_only)
+    kept = Path(
+        output, f".unfinished-{_fingerprint(dataset, loaded)}{'' if with_volumes else '-p'}"
+    )
     paths = {index: kept / f"{index}.json" for index in indices}
     missing = [index for index in indices if not paths[index].exists()]
     run_tasks(
-        partial(_score_case, dataset, loaded),
+        partial(_score_case, dataset, loaded, with_volumes),
         missing,
         lambda index, row: write_record(row, paths[index]),
         progress.part(0.95 * (1 - len(missing) / len(indices)), 0.95, "Scoring cases"),
     )
     rows = {index: read_record(path) for index, path in paths.items()}
-    evaluation = _summarise(rows, dataset.plan, loaded, progress.part(0.95, 0.98))
+    baseline = _mean_prediction(dataset.plan, with_volumes, progress.part(0.95, 0.98))
+    evaluation = _summarise(rows, baseline, dataset.plan, loaded)
     write_evaluation(evaluation, Path(output), overwrite)
     shutil.rmtree(kept)
     return evaluation
@@ -78,7 +83,9 @@ def _fingerprint(dataset: Dataset, model: Model) -> str:
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
 
 
-def _score_case(dataset: Dataset, model: Model, index: int, progress: Progress) -> dict[str, Any]:
+def _score_case(
+    dataset: Dataset, model: Model, with_volumes: bool, index: int, progress: Progress
+) -> dict[str, Any]:
     """Each quantity as its true value, its estimate, and the interval's ends."""
     case, conditions = dataset.case(index), dataset.plan.conditions
     brighter = require_brighter(conditions.specimen, conditions.microscope)
@@ -86,7 +93,7 @@ def _score_case(dataset: Dataset, model: Model, index: int, progress: Progress) 
     prediction = predict_sample([section], brighter, model, anyway=True)
     truth = asdict(case.parameters)
     found = {key: [truth[key], *astuple(value)] for key, value in prediction.parameters.items()}
-    if case.descriptors is not None:
+    if with_volumes and case.descriptors is not None:
         # As in the paper, the predicted volume is as large as the true one.
         volume = generate(
             prediction.posterior.parameters,
@@ -108,9 +115,8 @@ def _score_case(dataset: Dataset, model: Model, index: int, progress: Progress) 
 
 
 def _summarise(
-    rows: dict[int, dict[str, Any]], plan: Plan, model: Model, progress: Progress
+    rows: dict[int, dict[str, Any]], baseline: dict[str, float | None], plan: Plan, model: Model
 ) -> Evaluation:
-    baseline = _mean_prediction(plan, progress)
     # The published errors mean nothing for other anodes, microscopes or fields of view.
     is_papers = replace(plan, seed=0, engine="cpu", images_only=False) == Plan()
 
@@ -147,12 +153,12 @@ def _summarise(
     )
 
 
-def _mean_prediction(plan: Plan, progress: Progress) -> dict[str, float | None]:
+def _mean_prediction(plan: Plan, with_volumes: bool, progress: Progress) -> dict[str, float | None]:
     """The mean of the parameters as they are drawn, and the descriptors that it leads to."""
     rng = np.random.default_rng(0)
     draws = [astuple(plan.conditions.draw_parameters(rng)) for _ in range(_DRAWS_FOR_THE_MEAN)]
     mean = Parameters(*np.mean(draws, axis=0).tolist())
-    if plan.images_only:
+    if not with_volumes:
         return asdict(mean)
     volume = generate(mean, plan.size, plan.conditions.pixel_nm, exact_fractions=True)
     return asdict(mean) | measure(volume, progress=progress).flat()
