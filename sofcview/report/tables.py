@@ -88,7 +88,7 @@ def _halving_advice(more_images: dict[str, int | None]) -> str:
         by_count.setdefault(count, []).append(name)
     stuck = by_count.pop(None, [])
     if not by_count:
-        return "More images would not halve these intervals, which the field of view does not set."
+        return "More images would not halve these intervals."
     parts = [
         f"{count} for {', '.join(by_count[count])}" for count in sorted(filter(None, by_count))
     ]

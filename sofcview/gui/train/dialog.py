@@ -152,6 +152,8 @@ class TrainDialog(QDialog):
             (self.descriptors, evaluation_tables.descriptor_rows(record)),
         ):
             table.fill(rows, [_COLUMNS] * (len(rows) - 1))
+            # Its headings are wider than the numbers that it sized itself by.
+            table.setMaximumWidth(self.maximumWidth())
         summary = " ".join(evaluation_tables.summary_sentences(record))
         self.banner.say(f"'{folder.name}' is now in the model list. {summary}", "prompt")
         self._list_unfinished()
