@@ -33,10 +33,9 @@ _MODULES = {
     "workflows.dose": ("match_dose",),
     "workflows.setup": ("configure", "diagnose", "make_material"),
     "workflows.info": ("info",),
+    "workflows.predict": ("predict", "save_phase_map"),
     "workflows.reconstruct": (
-        "predict",
         "reconstruct",
-        "save_phase_map",
         "save_reconstruction",
         "save_volume",
     ),

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import NoReturn
 
+from sofcview.cli.image_arguments import add_info_options, add_labels, add_prediction_options
 from sofcview.cli.model_arguments import (
     add_dataset_options,
     add_evaluate_options,
@@ -15,7 +16,6 @@ from sofcview.cli.option_types import (
     named_file,
     numbers,
     patch,
-    pixel_size,
     real,
     shape,
     voxel_size,
@@ -30,23 +30,6 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
-def _add_prediction_options(command: argparse.ArgumentParser) -> None:
-    add = command.add_argument
-    add("images", nargs="+", type=Path, metavar="IMAGE")
-    add("--pixel-nm", type=pixel_size, metavar="X", help="needed unless the file holds it")
-    add("--brighter", choices=("ceramic", "nickel"), type=str.lower, help="the brighter solid")
-    add("--model", default="default", metavar="NAME", help="a listed model, or a model's folder")
-    add("--phase-maps", type=Path, metavar="DIR", help="write DIR/<stem>.tif for each image")
-    add("--anyway", action="store_true", help="give numbers even for an unsuitable image")
-    _add_labels(command, "the images are already segmented, with these values")
-
-
-def _add_labels(command: argparse.ArgumentParser, meaning: str) -> None:
-    command.add_argument(
-        "--labels", type=by_phase, metavar="pore=A,nickel=B,ceramic=C", help=meaning
-    )
-
-
 def _add_volume_input(command: argparse.ArgumentParser) -> None:
     command.add_argument("volume", type=Path, metavar="VOLUME", help="a TIFF stack or NPY file")
     _add_volume_facts(command)
@@ -56,7 +39,7 @@ def _add_volume_facts(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--voxel-nm", type=voxel_size, metavar="X", help="needed unless the file holds it"
     )
-    _add_labels(command, "needed unless the values are 0, 127 and 255")
+    add_labels(command, "needed unless the values are 0, 127 and 255")
 
 
 def _add_conditions(command: argparse.ArgumentParser) -> None:
@@ -115,14 +98,11 @@ def command_parser() -> tuple[Parser, list[str]]:
             command.add_argument("--overwrite", action="store_true", help="replace existing files")
         return command
 
-    add_command("info", "a file's size and pixel size", writes=False).add_argument(
-        "file", type=Path
-    )
-
-    _add_prediction_options(add_command("predict", "each image's parameters and phase fractions"))
+    add_info_options(add_command("info", "a file's size and pixel size", writes=False))
+    add_prediction_options(add_command("predict", "each image's parameters and phase fractions"))
 
     command = add_command("reconstruct", "a volume, descriptors and a report for one sample")
-    _add_prediction_options(command)
+    add_prediction_options(command)
     _add_output(command, "DIR")
     command.add_argument("--size", type=whole_number, metavar="N", help="the side in voxels")
     command.add_argument("--voxel-nm", type=voxel_size, metavar="X")

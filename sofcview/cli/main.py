@@ -12,8 +12,6 @@ from sofcview.core.errors import InputError, describe_failure
 
 # Each command loads only what it needs.
 _MODULES = {
-    "predict": "images",
-    "reconstruct": "images",
     "dose": "simulate",
     "dataset": "models",
     "train": "models",

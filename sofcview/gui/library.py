@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.phases import Phase
+from sofcview.microstructure.choices import VolumeChoices
 from sofcview.topology.settings import Region
 
 
@@ -24,7 +25,7 @@ class Entry:
     # The user's word against that of a file which names its brighter solid.
     overruling_brighter: Phase | None = None
     insisted: bool = False
-    seed: int = 0
+    volume_choices: VolumeChoices = field(default_factory=VolumeChoices)
     # The crop and the mask, for Topology and Study.
     region: Region = field(default_factory=Region)
     mask_edits: int = 0

@@ -15,8 +15,10 @@ from sofcview.files.model_folders import DEFAULT_MODEL
 from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.library import Entry, Sample
 from sofcview.gui.pictures import open_source
+from sofcview.gui.reconstruct.volume_job import build_volume
 
 if TYPE_CHECKING:
+    from sofcview.inference.fit_check import FitCheck
     from sofcview.inference.prediction import Prediction
     from sofcview.inference.reconstruction import Reconstruction
     from sofcview.inference.section import Section
@@ -38,6 +40,8 @@ class Findings:
     volume: Volume | None = None
     volume_is_preview: bool = True
     reconstruction: "Reconstruction | None" = None
+    fit: "FitCheck | None" = None
+    finished: bool = False
     failure: BaseException | None = None
 
 
@@ -90,10 +94,10 @@ class ReconstructModel(QObject):
         self.entry, self.findings = entry, Findings()
         if entry is not None and entry in self._remembered:
             inputs, self.findings = self._remembered[entry]
-            if inputs != self._inputs() or self.findings.reconstruction is None:
+            if inputs != self._inputs() or not self.findings.finished:
                 self.findings = Findings(self.findings.micrograph, self.findings.section)
         self.changed.emit()
-        if entry is not None and self.findings.reconstruction is None:
+        if entry is not None and not self.findings.finished:
             self._start()
 
     def _fields(self) -> list[Entry]:
@@ -104,7 +108,7 @@ class ReconstructModel(QObject):
     def _inputs(self) -> tuple:
         assert self.entry is not None
         fields = [(e, e.typed_pixel_nm, e.overruling_brighter) for e in self._fields()]
-        return fields, self.brighter, self.entry.insisted, self.entry.seed
+        return fields, self.brighter, self.entry.insisted, self.entry.volume_choices
 
     def _start(self) -> None:
         fields = self._fields()
@@ -156,7 +160,6 @@ def _find_out(
     # The window opens before the science has loaded.
     from sofcview.inference.model_store import load_model
     from sofcview.inference.prediction import predict_sample
-    from sofcview.inference.reconstruction import preview_volume, reconstruct_sample, view_width_um
     from sofcview.inference.section import look_at
 
     sections, count = [], len(request.fields)
@@ -182,16 +185,8 @@ def _find_out(
 
     # The model treats its solids differently, so until they are named one must take each part.
     prediction = predict_sample(sections, brighter or Phase.CERAMIC, model, entry.insisted)
-    preview = preview_volume(prediction, entry.seed)
-    tell(prediction=prediction, view_width_um=view_width_um(prediction), volume=preview)
-    tell(cutout_answers=prediction.cutout_answers())
-    reconstruction = reconstruct_sample(
-        prediction,
-        seed=entry.seed,
-        progress=progress.part(0.15, 1),
-        on_volume=lambda volume: tell(volume=volume, volume_is_preview=False),
-    )
-    tell(reconstruction=reconstruction)
+    build_volume(prediction, entry.volume_choices, progress.part(0.15, 1), tell)
+    tell(finished=True)
 
 
 def _require_poolable(micrograph: Micrograph, has_same_brighter: bool) -> None:

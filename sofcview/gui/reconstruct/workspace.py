@@ -15,6 +15,7 @@ from sofcview.gui.reconstruct.facts_bar import FactsBar
 from sofcview.gui.reconstruct.image_pane import ImagePane
 from sofcview.gui.reconstruct.model import Findings, ReconstructModel
 from sofcview.gui.reconstruct.results_pane import ResultsPane
+from sofcview.gui.reconstruct.volume_side import VolumeSide
 from sofcview.gui.view3d.volume_pane import VolumePane
 
 ASK_PIXEL_SIZE = "This file does not hold its pixel size. Type it above and press Enter."
@@ -36,6 +37,7 @@ class ReconstructWorkspace(QWidget):
         self.banner = style.Banner()
         self.retry_button = QPushButton()
         self.image_pane, self.volume_pane, self.results = ImagePane(), VolumePane(), ResultsPane()
+        self.volume_side = VolumeSide(self.model, self.choices, self.volume_pane, self.results)
 
         views = QSplitter(childrenCollapsible=False)
         views.addWidget(self.image_pane)
@@ -59,7 +61,6 @@ class ReconstructWorkspace(QWidget):
         self.facts.pixel_size_rejected.connect(self._reject_pixel_size)
         self.facts.brighter_chosen.connect(self._set_brighter)
         self.facts.share_button.clicked.connect(self._share_pixel_size)
-        self.volume_pane.another_button.clicked.connect(self._next_realisation)
         self.choices.model_chosen.connect(self.model.choose_model)
         self.choices.pool_box.clicked.connect(self._set_pooled)
         self.retry_button.clicked.connect(self._retry)
@@ -93,10 +94,6 @@ class ReconstructWorkspace(QWidget):
     def _set_brighter(self, phase: Phase) -> None:
         self._entry.choose_brighter(self.model.micrograph, phase)
         self._drawn_facts = ()
-        self.model.show(self._entry)
-
-    def _next_realisation(self) -> None:
-        self._entry.seed += 1
         self.model.show(self._entry)
 
     def _retry(self) -> None:
@@ -135,29 +132,13 @@ class ReconstructWorkspace(QWidget):
         self._draw_banner(found)
 
     def _draw_results(self, found: Findings, before: Findings) -> None:
-        model = self.model
         waiting = "Working…"
         if found.failure is not None:
             waiting = "Cancelled." if isinstance(found.failure, Cancelled) else "No result."
         elif self._lacks_pixel_size():
             waiting = "Waiting for the pixel size."
 
-        if found.volume is None:
-            self.volume_pane.clear(waiting, model.legend)
-        elif found.volume is not before.volume:
-            self.volume_pane.show_volume(
-                found.volume, model.legend, found.view_width_um, found.volume_is_preview
-            )
-        if found.prediction is None or found.cutout_answers is None:
-            self.results.parameters.clear(waiting)
-        elif model.brighter is None:
-            self.results.parameters.clear("The parameters depend on which solid is nickel.")
-        elif found.cutout_answers is not before.cutout_answers:
-            self.results.show_parameters(found.prediction, found.cutout_answers)
-        if found.reconstruction is None:
-            self.results.descriptors.clear(waiting)
-        elif found.reconstruction is not before.reconstruction:
-            self.results.show_descriptors(found.reconstruction, model.legend)
+        self.volume_side.draw(found, before, waiting)
 
     def _lacks_pixel_size(self) -> bool:
         read = self.model.findings.micrograph

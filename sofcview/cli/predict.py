@@ -1,4 +1,4 @@
-"""`sofcview predict` and `sofcview reconstruct`."""
+"""`sofcview predict`."""
 
 from argparse import Namespace
 from dataclasses import asdict
@@ -14,7 +14,7 @@ from sofcview.inference.model_store import load_model
 from sofcview.inference.prediction import Prediction
 from sofcview.report import tables
 from sofcview.report.methods import solids_statement
-from sofcview.workflows import reconstruct as workflow
+from sofcview.workflows import predict as workflow
 
 
 def run_predict(options: Namespace, progress: Progress) -> Outcome:
@@ -25,70 +25,28 @@ def run_predict(options: Namespace, progress: Progress) -> Outcome:
     for index, path in enumerate(options.images):
         part = progress.part(index / len(options.images), (index + 1) / len(options.images))
         try:
-            map_path = _phase_map_path(options, index)
-            prediction = workflow.predict(path, progress=part, **_prediction_options(options))
+            map_path = phase_map_path(options, index)
+            prediction = workflow.predict(path, progress=part, **prediction_options(options))
             if map_path is not None:
                 workflow.save_phase_map(prediction, map_path, options.overwrite)
         except InputError as error:
             entries.append({"file": str(path), "error": str(error)})
             errors.append(str(error))
             continue
-        entries.append({"file": str(path), **_prediction_document(prediction)})
+        entries.append({"file": str(path), **prediction_document(prediction)})
         fractions = map(tables.cell_text, prediction.volume_fraction.values())
         fraction_table = table([["", *LEGEND.names], ["Volume fraction", *fractions]])
-        texts.append(f"{path}\n{_prediction_text(prediction)}\n\n{fraction_table}")
+        texts.append(f"{path}\n{prediction_text(prediction)}\n\n{fraction_table}")
         warnings += [notice.message for notice in prediction.warnings]
     return Outcome(entries, "\n\n".join(texts), warnings, errors)
 
 
-def run_reconstruct(options: Namespace, progress: Progress) -> Outcome:
-    outputs = [options.output / name for name in (workflow.VOLUME_FILE, workflow.REPORT_FILE)]
-    for path in outputs:
-        require_not_source(path, options.images)
-        require_writable(path, options.overwrite)
-    map_paths = [_phase_map_path(options, index) for index in range(len(options.images))]
-    if clash := {path.resolve() for path in outputs} & {p.resolve() for p in map_paths if p}:
-        raise InputError(f"{clash.pop()}: a phase map would replace it; use another folder.")
-    result = workflow.reconstruct(
-        options.images,
-        size=options.size,
-        voxel_nm=options.voxel_nm,
-        seed=options.seed,
-        progress=progress.part(0, 0.8),
-        **_prediction_options(options),
-    )
-    workflow.save_reconstruction(result, options.output, options.overwrite, progress.part(0.8, 1))
-    for index, map_path in enumerate(map_paths):
-        if map_path is not None:
-            workflow.save_phase_map(result.prediction, map_path, options.overwrite, index)
-
-    side = result.measured_side_voxels
-    document = {
-        "file": str(options.images[0]),
-        "files": [str(path) for path in options.images],
-        **_prediction_document(result.prediction),
-        "warnings": [asdict(notice) for notice in result.notices()],
-        "descriptors": result.descriptors.nested(asdict),
-        "more_images_to_halve": result.prediction.more_images | result.more_images.nested(int),
-        "measured_on": {"shape": [side] * 3, "voxel_nm": result.measured_voxel_nm},
-        "volume": {"shape": result.volume.labels.shape, "voxel_nm": result.volume.voxel_nm},
-        "seed": result.seed,
-    }
-    text = (
-        f"{_prediction_text(result.prediction)}\n\n"
-        f"{table(tables.descriptor_rows(result.descriptors))}\n"
-        f"{tables.descriptor_caption(result)}\n{tables.descriptor_advice(result.more_images)}\n\n"
-        f"Wrote {outputs[0]} and {outputs[1]}."
-    )
-    return Outcome(document, text, [notice.message for notice in result.notices()])
-
-
-def _prediction_options(options: Namespace) -> dict[str, Any]:
+def prediction_options(options: Namespace) -> dict[str, Any]:
     names = ("pixel_nm", "brighter", "labels", "model", "anyway")
     return {name: getattr(options, name) for name in names}
 
 
-def _phase_map_path(options: Namespace, index: int) -> Path | None:
+def phase_map_path(options: Namespace, index: int) -> Path | None:
     if options.phase_maps is None:
         return None
     image = options.images[index]
@@ -101,7 +59,7 @@ def _phase_map_path(options: Namespace, index: int) -> Path | None:
     return path
 
 
-def _prediction_document(prediction: Prediction) -> dict[str, Any]:
+def prediction_document(prediction: Prediction) -> dict[str, Any]:
     return {
         "brighter": prediction.stated_brighter,
         "pixel_nm": prediction.sections[0].pixel_nm,
@@ -114,7 +72,7 @@ def _prediction_document(prediction: Prediction) -> dict[str, Any]:
     }
 
 
-def _prediction_text(prediction: Prediction) -> str:
+def prediction_text(prediction: Prediction) -> str:
     rows, advice = (
         tables.parameter_rows(prediction.parameters),
         tables.parameter_advice(prediction.more_images),

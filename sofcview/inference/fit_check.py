@@ -1,0 +1,5 @@
+"""How well a model's sections match the image."""
+
+
+class FitCheck:
+    pass
