@@ -24,6 +24,12 @@ class Micrograph:
     data_bar_rows: int = 0
     # How a simulated image was made.
     origin: str = ""
+    # On the pixels of `analysed`: True where the image is left out.
+    excluded: np.ndarray | None = None
+    detector: str | None = None
+    # None also for a detector of unknown kind.
+    is_backscatter: bool | None = None
+    kv: float | None = None
 
     def __post_init__(self) -> None:
         if self.pixels.ndim != 2 or self.pixels.size == 0:
