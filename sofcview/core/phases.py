@@ -18,6 +18,23 @@ class Phase(IntEnum):
         return self.name.lower()
 
 
+class Interface(IntEnum):
+    """The boundary between two phases. The value is the sum of their labels, less 1."""
+
+    PORE_NICKEL = 0
+    PORE_CERAMIC = 1
+    NICKEL_CERAMIC = 2
+
+    @property
+    def key(self) -> str:
+        return self.name.lower()
+
+    @property
+    def phases(self) -> tuple[Phase, Phase]:
+        first, second = self.name.split("_")
+        return Phase[first], Phase[second]
+
+
 FILE_VALUES = {Phase.PORE: 0, Phase.NICKEL: 127, Phase.CERAMIC: 255}
 
 

@@ -1,0 +1,214 @@
+"""Sintered grains: balls of the three phases are packed, grown until they meet, and rounded.
+
+The rounding is threshold dynamics (blur each phase, give each point to the strongest), which moves
+a boundary by its curvature as sintering does. All of that happens on a periodic grid of a few cells
+a grain, of which a part is then drawn at any voxel size.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from sofcview.core.lengths import check_size_nm
+from sofcview.core.progress import SILENT, Progress
+from sofcview.core.threads import blocks, parallel_map, serial_blas
+from sofcview.core.volume import Volume, check_volume_shape
+
+Triple = tuple[float, float, float]
+
+RADIUS_CELLS = 3.0
+_RADIUS_RANGE_CELLS = (1.0, 14.0)
+# Before they grow, the balls' volumes add up to this share of the box.
+_FILL = 0.75
+_GROWTH_CELLS = 4.0
+_PLACES_TRIED = 24
+_ROUNDING_STEPS = 3
+# Left out of the periodic grid, so that opposite faces are unrelated.
+_MARGIN_CELLS = 14
+_SMALLEST_PERIOD = 30
+_SAMPLED_SIDE = 56
+
+
+@dataclass(frozen=True)
+class Grains:
+    """Triples are in `Phase` order."""
+
+    fractions: Triple
+    # The typical radius, and each phase's own over it.
+    radius_nm: float
+    radius_ratios: Triple = (1.0, 1.0, 1.0)
+    # The standard deviation of log radius.
+    radius_spreads: Triple = (0.2, 0.2, 0.2)
+    # A stiff phase keeps its balls' shapes; a soft one fills the gaps between the others.
+    stiffnesses: Triple = (1.0, 1.0, 1.0)
+    # An interface's tension is the sum of its two phases', which sets the angles at the TPB.
+    tensions: Triple = (0.5, 0.5, 0.5)
+    # The blur of each rounding step, over the typical radius.
+    rounding: float = 0.4
+    # How far outside the others a ball's centre is put, over its radius. -1 is anywhere.
+    spacing: float = 0.0
+
+
+@serial_blas()
+def generate_grains(
+    grains: Grains,
+    size: int | tuple[int, int, int],
+    voxel_nm: float,
+    seed: int = 0,
+    progress: Progress = SILENT,
+) -> Volume:
+    """One realisation with the given fractions: a cube of side `size`, or a (z, y, x) box."""
+    shape = np.broadcast_to(size, 3).tolist()
+    check_volume_shape(shape)
+    # Voxels wider than a grain show unrelated points, and so do these.
+    cells_per_voxel = min(
+        check_size_nm(voxel_nm, "voxel size") * RADIUS_CELLS / grains.radius_nm, 2
+    )
+    periods = [
+        max(math.ceil(side * cells_per_voxel) + _MARGIN_CELLS, _SMALLEST_PERIOD) for side in shape
+    ]
+    rng = np.random.default_rng(seed)
+    scores = _packed_scores(grains, periods, rng)
+    leads, softness = scores[1:] - scores[0], 1.4
+    del scores
+    blur_cells = grains.rounding * RADIUS_CELLS
+    for step in range(1, _ROUNDING_STEPS + 1):
+        progress.update(0.6 * step / _ROUNDING_STEPS)
+        sample = leads.reshape(2, -1)[:, rng.integers(0, leads[0].size, 30_000)]
+        _to_pulls(leads.reshape(2, -1), _handicaps(sample, grains), softness, grains.tensions)
+        if step < _ROUNDING_STEPS:
+            blurs = [_blur_matrix(np.arange(period), period, blur_cells) for period in periods]
+            leads = np.stack(parallel_map(lambda pull, b=blurs: _blurred(pull, *b), list(leads)))
+            softness = 0.55 / blur_cells
+    blurs = [
+        _blur_matrix(np.arange(side) * cells_per_voxel, period, blur_cells)
+        for side, period in zip(shape, periods, strict=True)
+    ]
+    return Volume(_drawn(leads, blurs, grains, progress.part(0.6, 1)), voxel_nm)
+
+
+def _packed_scores(grains: Grains, periods: list[int], rng: np.random.Generator) -> np.ndarray:
+    """By phase, how deep each cell lies in its balls, times its stiffness."""
+    radii, phases = [], []
+    for phase, fraction in enumerate(grains.fractions):
+        # Size classes of equal volume, so that a few huge balls do not decide the fraction.
+        spread = grains.radius_spreads[phase] * math.sqrt(3) * np.linspace(-1, 1, 15)
+        classes = RADIUS_CELLS * grains.radius_ratios[phase] * np.exp(spread)
+        classes = classes.clip(*_RADIUS_RANGE_CELLS)
+        counts = _FILL * fraction * math.prod(periods) / len(classes) / (4.19 * classes**3)
+        radii.append(np.repeat(classes, (counts + rng.random(len(classes))).astype(int)))
+        phases.append(np.full(len(radii[-1]), phase))
+    radius = np.concatenate(radii) * rng.uniform(0.9, 1.1, sum(map(len, radii)))
+    largest_first = np.argsort(-radius)
+    depths = np.full((3, *periods), -_GROWTH_CELLS, np.float32)
+    _pack(depths, radius[largest_first], np.concatenate(phases)[largest_first], grains.spacing, rng)
+    depths *= np.float32(grains.stiffnesses)[:, None, None, None]
+    return depths
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _pack(
+    depths: np.ndarray,
+    radii: np.ndarray,
+    phases: np.ndarray,
+    spacing: float,
+    rng: np.random.Generator,
+) -> None:
+    _, planes, rows, columns = depths.shape
+    for ball in range(len(radii)):
+        radius, own = np.float32(radii[ball]), depths[phases[ball]]
+        centre, shallowest = (0, 0, 0), np.inf
+        for _ in range(_PLACES_TRIED):
+            z, y = int(rng.random() * planes), int(rng.random() * rows)
+            x = int(rng.random() * columns)
+            depth = max(depths[0, z, y, x], depths[1, z, y, x], depths[2, z, y, x])
+            if depth < shallowest:
+                centre, shallowest = (z, y, x), depth
+            if depth <= max(-spacing * radius, -_GROWTH_CELLS):
+                break
+        cz, cy, cx = (
+            centre[0] + rng.random() - 0.5,
+            centre[1] + rng.random() - 0.5,
+            centre[2] + rng.random() - 0.5,
+        )
+        reach = radius + _GROWTH_CELLS
+        for z in range(math.ceil(cz - reach), math.floor(cz + reach) + 1):
+            plane = own[z % planes]
+            for y in range(math.ceil(cy - reach), math.floor(cy + reach) + 1):
+                off_line = np.float32((z - cz) ** 2 + (y - cy) ** 2)
+                if off_line < reach**2:
+                    half, line = math.sqrt(reach**2 - off_line), plane[y % rows]
+                    first = math.ceil(cx - half)
+                    along, x = np.float32(first - cx), first % columns
+                    for _ in range(math.floor(cx + half) + 1 - first):
+                        line[x] = max(line[x], radius - np.sqrt(off_line + along * along))
+                        along, x = along + np.float32(1), x + 1 if x + 1 < columns else 0
+
+
+def _handicaps(leads: np.ndarray, grains: Grains) -> tuple[float, float]:
+    """What to take from each solid's lead over the pore, so that the fractions come out right."""
+    handicaps = [0.0, 0.0]
+    for solid in (0, 1) * 6:
+        margins = leads[solid] - np.maximum(leads[1 - solid] - handicaps[1 - solid], 0)
+        rank = int((1 - grains.fractions[solid + 1]) * (len(margins) - 1))
+        handicaps[solid] = float(np.partition(margins, rank)[rank])
+    return handicaps[0], handicaps[1]
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _to_pulls(
+    leads: np.ndarray, handicaps: tuple[float, float], softness: float, tensions: Triple
+) -> None:
+    """In place: from the solids' leads to what they become once blurred.
+
+    Cells on a boundary are shared, or boundaries would stick to the grid.
+    """
+    zero, soft, nickel_row, ceramic_row = np.float32(0), np.float32(softness), leads[0], leads[1]
+    for cell in range(leads.shape[1]):
+        nickel = nickel_row[cell] - np.float32(handicaps[0])
+        ceramic = ceramic_row[cell] - np.float32(handicaps[1])
+        floor = max(nickel, ceramic, zero) - soft
+        pore, nickel, ceramic = (
+            max(-floor, zero),
+            max(nickel - floor, zero),
+            max(ceramic - floor, zero),
+        )
+        scale, pore_pull = np.float32(2) / (pore + nickel + ceramic), np.float32(tensions[0]) * pore
+        nickel_row[cell] = (np.float32(tensions[1]) * nickel - pore_pull) * scale
+        ceramic_row[cell] = (np.float32(tensions[2]) * ceramic - pore_pull) * scale
+
+
+def _blur_matrix(positions: np.ndarray, period: int, blur_cells: float) -> np.ndarray:
+    offsets = (positions[:, None] - np.arange(period) + period / 2) % period - period / 2
+    weights = np.exp(-0.5 * (offsets / blur_cells) ** 2) * (np.abs(offsets) < 5 * blur_cells)
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def _blurred(field: np.ndarray, z: np.ndarray, y: np.ndarray, x: np.ndarray) -> np.ndarray:
+    near = np.flatnonzero(z.any(axis=0))
+    planes = field if len(near) == len(field) else field[near]
+    across = y @ np.tensordot(z[:, near], planes, 1)
+    return (across.reshape(-1, x.shape[1]) @ x.T).reshape(len(z), len(y), len(x))
+
+
+def _drawn(
+    pulls: np.ndarray, blurs: list[np.ndarray], grains: Grains, progress: Progress
+) -> np.ndarray:
+    shape = [len(blur) for blur in blurs]
+    step = max(math.ceil((math.prod(shape) / _SAMPLED_SIDE**3) ** (1 / 3)), 1)
+    sparse = [blur[(len(blur) - 1) % step // 2 :: step] for blur in blurs]
+    handicaps = _handicaps(np.array([_blurred(pull, *sparse).ravel() for pull in pulls]), grains)
+    labels = np.empty(shape, np.uint8)
+
+    def draw(planes: slice) -> None:
+        nickel, ceramic = (
+            _blurred(pull, blurs[0][planes], *blurs[1:]) - np.float32(handicap)
+            for pull, handicap in zip(pulls, handicaps, strict=True)
+        )
+        is_solid = np.maximum(nickel, ceramic) > 0
+        labels[planes] = is_solid.view(np.uint8) + (is_solid & (ceramic > nickel))
+
+    parallel_map(draw, blocks(shape[0], shape[1] * shape[2], 1 << 20), progress)
+    return labels
