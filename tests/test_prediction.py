@@ -155,4 +155,4 @@ def test_an_unsuitable_image_gives_numbers_only_on_insisting(pixels):
         predict_array(pixels)
     prediction = predict_array(pixels, anyway=True)
     assert prediction.warnings
-    assert np.isfinite([astuple(each) for each in prediction.parameters.values()]).all()
+    assert np.isfinite(astuple(prediction.volume_fraction["pore"])).all()

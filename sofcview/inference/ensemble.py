@@ -16,6 +16,10 @@ class Ensemble(Model):
         super().__init__(folder, record)
         self.calibration = Calibration.load(folder / CALIBRATION_FILE)
 
+    def read_pores(self, section: Section) -> Reading:
+        statistics, seen_nm = section.segmentation.statistics, section.binned_pixel_nm
+        return Reading(Posterior.of_pores(statistics, seen_nm, self.calibration), seen_nm, [], list)
+
     def read(self, section: Section, brighter: Phase) -> Reading:
         found, seen_nm = section.segmentation, section.binned_pixel_nm
 

@@ -52,5 +52,9 @@ class Model(ABC):
         """Reasons of its own to give no numbers unless the user insists."""
         return []
 
+    def read_pores(self, section: Section) -> Reading:
+        """For an image whose solids cannot be told apart."""
+        return self.mapper.read_pores(section)
+
     @abstractmethod
     def read(self, section: Section, brighter: Phase) -> Reading: ...

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
+from sofcview.inference.exclusion import included_values
+
 # Pore, darker solid and brighter solid. Only the user knows which solid is nickel.
 CLASSES = 3
 INTERFACES = ((0, 1), (0, 2), (1, 2))
@@ -13,6 +15,8 @@ LAGS = (1, 2, 4, 8, 16)
 SERIES = ((0,), (1,), (0, 2), (1, 2))
 # Sides must be multiples of this.
 STRIDE = 8
+# What the greys of an image span in the first channel, but for the rarest.
+GREY_RANGE = 4
 
 
 class Answer(NamedTuple):
@@ -28,24 +32,23 @@ class Answer(NamedTuple):
     log_spreads: np.ndarray
 
 
-def network_input(image: np.ndarray) -> np.ndarray:
+def network_input(image: np.ndarray, excluded: np.ndarray | None = None) -> np.ndarray:
     """Two channels that ignore brightness and contrast: the grey, and its rank in the image.
 
     The rank spreads out two solids of close grey, and tells a cutout about the rest of the image.
     """
-    grey = np.subtract(image, image.min(), dtype=np.float64).astype(np.float32)
-    grey /= grey.max()
+    grey = np.subtract(image, image.min(), np.empty(image.shape, np.float32), dtype=np.float64)
+    grey /= grey.max() or 1
     smooth = ndimage.uniform_filter(grey, 3)
     shares = np.linspace(0.005, 0.995, 100)
-    step = max(1, round(np.sqrt(smooth.size / 100_000)))
-    ordered = np.sort(smooth[::step, ::step], axis=None)
+    ordered = np.sort(included_values(smooth, excluded, 100_000))
     levels = ordered[np.round(shares * (len(ordered) - 1)).astype(int)].astype(float)
     span = max(levels[-1] - levels[0], 1e-6)
     # Tied levels, as in a clipped pore, get their middle rank.
     table_greys = np.linspace(levels[0], levels[0] + span, 1024)
     ranks = sum(np.interp(table_greys + side * span / 512, levels, shares) for side in (-1, 1))
     entries = np.clip((smooth - levels[0]) * (1023 / span) + 0.5, 0, 1023).astype(np.uint16)
-    scaled = np.clip((grey - levels[60]) * (4 / span), -6, 6)
+    scaled = np.clip((grey - levels[60]) * (GREY_RANGE / span), -6, 6)
     return np.stack(
         [scaled, (2 * (np.asarray(ranks) - 1)).astype(np.float32)[entries]], dtype=np.float32
     )

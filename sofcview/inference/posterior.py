@@ -16,6 +16,8 @@ from sofcview.microstructure.excursion_model import Parameters
 
 # Past this many times the images in hand, the answer hangs on the last digit of a small variance.
 _MOST_TIMES_THE_IMAGES = 40
+# The phase map's error in λY, log p3 and p4, over the share of pixels expected to be wrong.
+_PORE_SPREADS_PER_WRONG_SHARE = np.array([0.8, 0, 0, 0, 2.0, 2.5])
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,25 @@ class Posterior:
             rescaled(vector - bias, pixel_um),
             view_covariance,
             map_covariance,
+            statistics.pixel_count * pixel_um**2,
+        )
+
+    @classmethod
+    def of_pores(
+        cls, statistics: SectionStatistics, pixel_nm: float, calibration: Calibration
+    ) -> "Posterior":
+        """For solids that cannot be told apart: a model with the pores' shapes and no nickel."""
+        vector = fit_parameters(statistics.with_one_solid(), Phase.CERAMIC)
+        # The trace of nickel that every model has takes the pores' length, so as to set no scale.
+        vector[2:4] = vector[4:6]
+        features = field_of_view_features(vector, statistics)
+        view_covariance = calibration.field_of_view.bias_and_covariance(features)[1]
+        wrong_share = 0.0 if statistics.doubts is None else statistics.doubts.wrong_shares[0]
+        is_pores, pixel_um = _PORE_SPREADS_PER_WRONG_SHARE > 0, pixel_nm / 1000
+        return cls(
+            rescaled(vector, pixel_um),
+            view_covariance * np.outer(is_pores, is_pores),
+            np.diag((wrong_share * _PORE_SPREADS_PER_WRONG_SHARE) ** 2),
             statistics.pixel_count * pixel_um**2,
         )
 

@@ -29,19 +29,27 @@ class Prediction:
     readings: tuple[Reading, ...]
     posterior: Posterior
     warnings: tuple[Notice, ...]
+    # Nickel and ceramic cannot be told apart. The posterior then holds the pores' shapes alone.
+    pores_only: bool = False
 
     @cached_property
-    def parameters(self) -> dict[str, Estimate]:
-        """`lambda_y`, `lambda_z`, `p1` to `p4`; `p1` and `p3` are per µm."""
-        return self.posterior.parameter_estimates()
+    def parameters(self) -> dict[str, Estimate | None]:
+        """`lambda_y`, `lambda_z`, `p1` to `p4`; `p1` and `p3` are per µm. All need both solids."""
+        estimates = self.posterior.parameter_estimates()
+        return {key: None if self.pores_only else value for key, value in estimates.items()}
 
     @cached_property
-    def volume_fraction(self) -> dict[str, Estimate]:
-        return {phase.key: value for phase, value in self.posterior.fraction_estimates.items()}
+    def volume_fraction(self) -> dict[str, Estimate | None]:
+        return {
+            phase.key: None if self.pores_only and phase is not Phase.PORE else value
+            for phase, value in self.posterior.fraction_estimates.items()
+        }
 
     @cached_property
     def more_images(self) -> dict[str, int | None]:
         """By parameter, how many more images would halve its interval. `None` if none would."""
+        if self.pores_only:
+            return dict.fromkeys(self.parameters)
         counts = images_to_halve(*self.posterior.variances(astuple), self.posterior.images)
         return dict(zip(self.parameters, counts, strict=True))
 
@@ -60,10 +68,11 @@ class Prediction:
         return None if self.sections[0].came_segmented else self.brighter.key
 
     def phase_map(self, image: int = 0) -> np.ndarray:
-        """`Phase` labels on the pixels of that image, without its data bar."""
-        return np.array(class_of_phase(self.brighter), np.uint8)[
-            self.sections[image].segmentation.classes
-        ]
+        """`Phase` labels on that image's analysed pixels. With `pores_only`, solid is ceramic."""
+        phases = (
+            [0, Phase.CERAMIC, Phase.CERAMIC] if self.pores_only else class_of_phase(self.brighter)
+        )
+        return np.array(phases, np.uint8)[self.sections[image].segmentation.classes]
 
     def cutout_answers(self, image: int = 0) -> list[Parameters]:
         """What each cutout of that image says on its own."""
@@ -77,27 +86,39 @@ def predict_sample(
     if sections[0].came_segmented:
         model = model.mapper
     warnings, readings, new_fields = [], [], []
+    pores_only = any(section.pores_only for section in sections)
     for section, overlap in zip(sections, find_overlaps(sections), strict=True):
-        readings.append(reading := model.read(section, brighter))
+        reading = model.read_pores(section) if pores_only else model.read(section, brighter)
+        readings.append(reading)
         new_share = 1.0 if overlap is None else 1 - overlap.share
         if overlap is not None:
             warnings.append(_overlap_notice(section, sections[overlap.other], new_share))
         if new_share >= _SMALLEST_NEW_SHARE:
             warnings += _caveats(section, brighter, model, anyway)
             new_fields.append(reading.posterior.of_share(new_share))
+    if strokes := max(section.strokes for section in sections):
+        count = f"{strokes} painted stroke{'s' * (strokes > 1)}"
+        warnings.append(Notice("painted", f"The phase maps were corrected with {count}."))
     posterior = Posterior.pooled(new_fields)
-    return Prediction((*sections,), brighter, model, (*readings,), posterior, (*warnings,))
+    return Prediction(
+        (*sections,), brighter, model, (*readings,), posterior, (*warnings,), pores_only
+    )
+
+
+def objections_to(section: Section, brighter: Phase, model: Model) -> list[Notice]:
+    """Every reason to give no numbers for it unless the user insists."""
+    return [
+        *section.objections,
+        *model.objections(section, brighter),
+    ]
 
 
 def _caveats(section: Section, brighter: Phase, model: Model, anyway: bool) -> list[Notice]:
-    objections = [*section.objections, *model.objections(section, brighter)]
+    objections = objections_to(section, brighter, model)
     if objections and not anyway:
         raise UnsuitableImageError(objections[0].message)
-    notices = objections + suitability.cautions(section.micrograph, section.segmentation)
-    if section.micrograph.simulated:
-        message = f"{section.micrograph.name} is simulated, not measured."
-        notices.append(Notice("simulated_image", message))
-    return notices
+    cautions = suitability.cautions(section.micrograph, section.segmentation)
+    return [*objections, *cautions]
 
 
 def _overlap_notice(section: Section, other: Section, new_share: float) -> Notice:

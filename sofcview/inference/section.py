@@ -19,6 +19,8 @@ class Section:
     segmentation: Segmentation
     # Of the random cutouts.
     seed: int = 0
+    # How many have corrected its phase map, on this image or on others of its sample.
+    strokes: int = 0
 
     @property
     def came_segmented(self) -> bool:
@@ -38,6 +40,10 @@ class Section:
     def objections(self) -> list[Notice]:
         return suitability.objections(self.micrograph, self.segmentation)
 
+    @property
+    def pores_only(self) -> bool:
+        return suitability.hides_the_solids(self.segmentation)
+
 
 def missing_pixel_size(micrograph: Micrograph) -> InputError:
     return InputError(
@@ -50,10 +56,11 @@ def look_at(
     micrograph: Micrograph, networks: Networks, seed: int = 0, progress: Progress = SILENT
 ) -> Section:
     suitability.require_analysable(micrograph)
-    return Section(micrograph, segment(micrograph.analysed, networks, seed, progress), seed)
+    found = segment(micrograph.analysed, networks, seed, progress, micrograph.excluded)
+    return Section(micrograph, found, seed)
 
 
 def segmented_section(phases: Micrograph) -> Section:
     """The pixels are `Phase` labels, which are the classes of an image with brighter ceramic."""
     suitability.require_analysable(phases)
-    return Section(phases, known_segmentation(phases.analysed))
+    return Section(phases, known_segmentation(phases.analysed, phases.excluded))

@@ -6,7 +6,7 @@ from scipy import ndimage
 from sofcview.core.errors import InputError
 from sofcview.core.estimate import Notice
 from sofcview.core.micrograph import Micrograph
-from sofcview.inference.cutouts import SMALLEST_SIDE, binned, half_length_pixels
+from sofcview.inference.binning import SMALLEST_SIDE, binned, half_length_pixels
 from sofcview.inference.segmentation import Segmentation
 
 _SMALLEST_FRACTION = 0.015
@@ -36,32 +36,21 @@ def objections(micrograph: Micrograph, segmentation: Segmentation) -> list[Notic
     """Reasons to give no numbers unless the user insists."""
     if (
         segmentation.binning == 1
-        and half_length_pixels(micrograph.analysed) < _FINEST_HALF_LENGTH_PIXELS
+        and half_length_pixels(micrograph.analysed, micrograph.excluded)
+        < _FINEST_HALF_LENGTH_PIXELS
     ):
         reason = "no grains stand out from the noise. Use a higher magnification or a slower scan."
         return [Notice("no_grains", f"{micrograph.name}: {reason}")]
-    if segmentation.statistics.fractions.min() < _SMALLEST_FRACTION or _solids_look_alike(
-        micrograph, segmentation
+    if segmentation.statistics.fractions.min() < _SMALLEST_FRACTION or hides_the_solids(
+        segmentation
     ):
         reason = "pores and two solids cannot be told apart. Use a clearer backscatter image."
         return [Notice("missing_phase", f"{micrograph.name}: {reason}")]
     return []
 
 
-def _solids_look_alike(micrograph: Micrograph, segmentation: Segmentation) -> bool:
-    """The networks expect two solids, and can find the second in the noise of a single one."""
-    step = max(1, round(np.sqrt(segmentation.classes.size / 200_000)))
-    greys, classes = (
-        micrograph.analysed[::step, ::step].astype(float),
-        segmentation.classes[::step, ::step],
-    )
-    # Blurred rims of pores would pass for a darker solid.
-    inside = ndimage.minimum_filter(classes, 3) > 0
-    darker, brighter = (greys[inside & (classes == solid)] for solid in (1, 2))
-    if not (darker.size and brighter.size):
-        return True
-    span = np.ptp(np.percentile(greys, (1, 99)))
-    return bool(abs(np.median(brighter) - np.median(darker)) < _FAINTEST_CONTRAST * span)
+def hides_the_solids(segmentation: Segmentation) -> bool:
+    return segmentation.solid_contrast < _FAINTEST_CONTRAST
 
 
 def pores_look_filled(micrograph: Micrograph, segmentation: Segmentation) -> bool:
@@ -98,4 +87,18 @@ def cautions(micrograph: Micrograph, segmentation: Segmentation) -> list[Notice]
             "Compare it with the image before using the numbers."
         )
         notices.append(Notice("unsure_phase_map", message))
+    if hides_the_solids(segmentation):
+        message = (
+            f"{micrograph.name}: nickel and ceramic cannot be told apart, so only the pores are "
+            "reported. A backscatter image at another voltage may part them, or paint a few grains."
+        )
+        notices.append(Notice("pores_only", message))
+    if micrograph.is_backscatter is False:
+        message = (
+            f"{micrograph.name} comes from the detector {micrograph.detector}, not from a "
+            "backscatter one. Unconnected nickel may look dark, and count as another phase."
+        )
+        notices.append(Notice("not_backscatter", message))
+    if micrograph.simulated:
+        notices.append(Notice("simulated_image", f"{micrograph.name} is simulated, not measured."))
     return notices

@@ -49,10 +49,10 @@ class Case:
 
 @dataclass(frozen=True)
 class Source:
-    """Cases, and how each becomes an image whose brighter solid is known."""
+    """Cases, and how each becomes an image and its brighter solid, which only sections have."""
 
     cases: Sequence[Case]
-    look: Callable[[Case, np.random.Generator], tuple[np.ndarray, Phase]]
+    look: Callable[[Case, np.random.Generator], tuple[np.ndarray, Phase | None]]
     # In each batch of training; for each case in calibration.
     looks: int
 

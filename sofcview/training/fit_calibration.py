@@ -37,9 +37,11 @@ def fit_phase_map(networks: Networks, sources: Sequence[Source], progress: Progr
     for index, (source, case) in enumerate(listed):
         progress.update(index / len(listed))
         rng = np.random.default_rng(index)
+        looks = [source.look(case, rng) for _ in range(source.looks)]
         by_case.append([
-            _phase_map_error(networks, case, *source.look(case, rng), index)
-            for _ in range(source.looks)
+            _phase_map_error(networks, case, image, brighter, index)
+            for image, brighter in looks
+            if brighter is not None
         ])  # fmt: skip
     width = int(np.clip(sum(map(len, by_case)) / _EXAMPLES_PER_HIDDEN_UNIT, 4, 32))
     return fit_error_model(by_case, width)

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor
 
-from sofcview.core.phases import class_of_phase
+from sofcview.core.phases import Phase, class_of_phase
 from sofcview.core.progress import Progress
 from sofcview.inference.network_io import network_input
 from sofcview.training.cases import Source
 from sofcview.training.descent import as_batch, descend
-from sofcview.training.phase_network import PhaseNetwork, loss
+from sofcview.training.phase_network import NO_CLASS, PhaseNetwork, loss
 
 _SIDE = 128
 _SURROUNDINGS_SIDE = 192
@@ -47,7 +47,8 @@ def _example(source: Source, rng: np.random.Generator) -> tuple[np.ndarray, np.n
     # The input's scale comes from more of the image than one cutout, as it does in use.
     case = case.cropped(min(len(case.top_labels), _SURROUNDINGS_SIDE), rng)
     image, brighter = source.look(case, rng)
-    classes = np.take(class_of_phase(brighter), case.top_labels)
+    class_of = [NO_CLASS] * len(Phase) if brighter is None else class_of_phase(brighter)
+    classes = np.take(class_of, case.top_labels)
     top, left = rng.integers(np.subtract(image.shape, _SIDE - 1))
     stack = np.vstack([network_input(image), classes[None]], dtype=np.float32)
     window = stack[:, top : top + _SIDE, left : left + _SIDE]

@@ -21,7 +21,10 @@ _SUMMARY = 2 * _PAIRS + _MAPPED_PAIRS + 2 * CLASSES + WIDTHS[0] + _EVIDENCE_CHAN
 _CONTRASTS = (len(LAGS) + 1) * len(SERIES) + CLASSES
 # Keeps the logarithm of an absent phase or interface finite, and its error small.
 _FLOOR = 1e-3
-_STATISTICS_WEIGHT = 0.03
+_STATISTICS_WEIGHT = 0.04
+_PORE_BOUNDARY_WEIGHT = 3
+# Labels every pixel of a picture that is no section, for which all classes are to get even odds.
+NO_CLASS = CLASSES
 
 
 class Outputs(NamedTuple):
@@ -94,17 +97,27 @@ def pair_chances(chances: Tensor) -> Tensor:
 
 def loss(outputs: Outputs, classes: Tensor, with_statistics: bool) -> Tensor:
     is_class = torch.stack([classes == each for each in range(CLASSES)], 1).float()
+    is_section = (classes[:, 0, 0] != NO_CLASS).float()
     class_logits, pair_logits = outputs.logits[:, :CLASSES], outputs.logits[:, CLASSES:]
-    total = -(is_class * class_logits.contiguous().log_softmax(1)).mean() * CLASSES
-    total += 2 * functional.binary_cross_entropy_with_logits(pair_logits, _true_pair_maps(is_class))
+    even_odds = (1 - is_section)[:, None, None, None] / CLASSES
+    total = -((is_class + even_odds) * class_logits.contiguous().log_softmax(1)).mean() * CLASSES
+    total += 2 * functional.binary_cross_entropy_with_logits(
+        pair_logits, _true_pair_maps(is_class), is_section[:, None, None, None]
+    )
     if not with_statistics:
         return total
+    true_pairs = pair_chances(is_class)
     errors = _contrasts(outputs.fractions, outputs.pair_chances) - _contrasts(
-        is_class.mean((2, 3)), pair_chances(is_class)
+        is_class.mean((2, 3)), true_pairs
     )
     # Laplace's law, so that clear images are fitted closely and hopeless ones are not.
     misfit = errors.abs() * torch.exp(-outputs.log_spreads) + outputs.log_spreads
-    return total + _STATISTICS_WEIGHT * (misfit.mean() + 4)
+    # The pores' boundary can be known even where the solids cannot.
+    said, true = (
+        _log(pairs[..., :2].sum(2).clamp(min=0)) for pairs in (outputs.pair_chances, true_pairs)
+    )
+    by_image = misfit.mean(1) + 4 + _PORE_BOUNDARY_WEIGHT * (said - true).abs().mean(1)
+    return total + _STATISTICS_WEIGHT * (is_section * by_image).mean()
 
 
 def roughness_log_spreads(outputs: Outputs) -> Tensor:

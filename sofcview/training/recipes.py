@@ -23,12 +23,13 @@ from sofcview.training.emulator import Emulator
 from sofcview.training.export import export_paper_network, export_phase_network, load_phase_network
 from sofcview.training.fit_calibration import anchor, fit_field_of_view, fit_phase_map
 from sofcview.training.fit_network import fit_network
+from sofcview.training.flat_cases import flat_case
 from sofcview.training.lab_images import TEACHING_SIDE, LabImages
 from sofcview.training.order import Order
 from sofcview.training.paper_networks import fit_paper_networks, pretrained_backbone
 from sofcview.training.phase_network import PhaseNetwork
 from sofcview.training.streams import Stream
-from sofcview.training.varied_cases import flat_case, varied_cases
+from sofcview.training.varied_cases import varied_cases
 
 _MEMBERS = 2
 # Enough to fit an error model and leave a quarter out, however small the effort.
@@ -162,7 +163,11 @@ class Workshop:
         )
 
     def _flat(self, count: int) -> Source:
-        return Source([flat_case(index) for index in range(self.order.scaled(count))], render, 1)
+        return Source(
+            [flat_case(Stream.CALIBRATE, index, 192) for index in range(self.order.scaled(count))],
+            render,
+            1,
+        )
 
     def _fit(
         self,

@@ -11,3 +11,4 @@ class Stream(IntEnum):
     EMULATOR = 5
     EMULATED = 6
     FLAT = 7
+    SINTERED = 8

@@ -18,8 +18,6 @@ from sofcview.training.streams import Stream
 
 P_PER_PIXEL_RANGE = (0.03, 0.28)
 _HELD_OUT_SIDES = (128, 128, 160, 192, 256)
-_FLAT_SIDES = (160, 192, 256, 400)
-_FLAT_COUNTS = np.array([400, 1000, 1000], np.uint16)
 _PAPER, _WIDE = Conditions(), Conditions().widened()
 _VOLTAGES_KV = (2.0, 3.0, 5.0, 7.0, 10.0, 15.0, 20.0)
 
@@ -75,18 +73,6 @@ def draw_case(stream: Stream, index: int, side: int) -> Case:
         else (rng.uniform(0, 25), rng.uniform(50, 80)),
     )
     return _image(volume, specimen, microscope, parameters if is_model else None, rng)
-
-
-def flat_case(index: int) -> Case:
-    """One grey for each phase. It stands for a microscope whose physics we have not modelled."""
-    rng = np.random.default_rng([Stream.FLAT, index])
-    parameters = _PAPER.draw_parameters(rng) if rng.random() < 0.4 else draw_parameters(rng, 50.0)
-    side = _FLAT_SIDES[index % len(_FLAT_SIDES)]
-    labels = generate(parameters, (1, side, side), 50.0, int(rng.integers(1 << 62))).labels[0]
-    counts = np.eye(len(_FLAT_COUNTS), dtype=np.uint16)[labels] * _FLAT_COUNTS
-    return Case(
-        np.moveaxis(counts, 2, 0), labels, _FLAT_COUNTS[1:], np.array(astuple(parameters)), 50.0
-    )
 
 
 def _paper_case(rng: np.random.Generator, side: int) -> Case:

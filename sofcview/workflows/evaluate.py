@@ -19,7 +19,7 @@ from sofcview.files.model_folders import DEFAULT_MODEL
 from sofcview.files.records import read_record, write_record
 from sofcview.inference.model import CALIBRATION_FILE, Model
 from sofcview.inference.model_store import load_model
-from sofcview.inference.prediction import predict_sample
+from sofcview.inference.prediction import objections_to, predict_sample
 from sofcview.inference.reconstruction import describe
 from sofcview.inference.section import look_at
 from sofcview.microstructure.excursion_model import Parameters, generate
@@ -92,7 +92,8 @@ def _score_case(
     section = look_at(case.image, model.mapper.networks, progress=progress)
     prediction = predict_sample([section], brighter, model, anyway=True)
     truth = asdict(case.parameters)
-    found = {key: [truth[key], *astuple(value)] for key, value in prediction.parameters.items()}
+    parameters = prediction.posterior.parameter_estimates()
+    found = {key: [truth[key], *astuple(value)] for key, value in parameters.items()}
     if with_volumes and case.descriptors is not None:
         # As in the paper, the predicted volume is as large as the true one.
         volume = generate(
@@ -108,7 +109,7 @@ def _score_case(
             if true_value and (estimate := estimates[key]) is not None:
                 found[key] = [true_value, *astuple(estimate)]
     return {
-        "turned_away": bool(section.objections or model.objections(section, brighter)),
+        "turned_away": bool(objections_to(section, brighter, model) or section.pores_only),
         "pixels_right": float(np.mean(prediction.phase_map() == case.phases)),
         "quantities": found,
     }
