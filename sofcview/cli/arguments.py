@@ -4,7 +4,11 @@ import argparse
 from pathlib import Path
 from typing import NoReturn
 
-from sofcview.cli.image_arguments import add_info_options, add_labels, add_prediction_options
+from sofcview.cli.image_arguments import (
+    add_info_options,
+    add_prediction_options,
+    add_profile_options,
+)
 from sofcview.cli.model_arguments import (
     add_dataset_options,
     add_evaluate_options,
@@ -12,7 +16,6 @@ from sofcview.cli.model_arguments import (
 )
 from sofcview.cli.option_types import (
     by_phase,
-    items,
     named_file,
     numbers,
     patch,
@@ -22,6 +25,14 @@ from sofcview.cli.option_types import (
     whole_number,
 )
 from sofcview.cli.topology_arguments import add_study_options, add_topology_options
+from sofcview.cli.volume_arguments import (
+    add_compare_options,
+    add_export_options,
+    add_measure_options,
+    add_volume_choices,
+    add_volume_facts,
+    add_volume_input,
+)
 from sofcview.core.version import __version__
 
 
@@ -30,19 +41,7 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
-def _add_volume_input(command: argparse.ArgumentParser) -> None:
-    command.add_argument("volume", type=Path, metavar="VOLUME", help="a TIFF stack or NPY file")
-    _add_volume_facts(command)
-
-
-def _add_volume_facts(command: argparse.ArgumentParser) -> None:
-    command.add_argument(
-        "--voxel-nm", type=voxel_size, metavar="X", help="needed unless the file holds it"
-    )
-    add_labels(command, "needed unless the values are 0, 127 and 255")
-
-
-def _add_conditions(command: argparse.ArgumentParser) -> None:
+def _add_conditions(command: argparse._ActionsContainer) -> None:
     add = command.add_argument
     add("--kv", type=real, default=5.0, help="1 to 30 (5)")
     add("--spot-nm", type=real, default=0.0, metavar="X", help="full width at half maximum (0)")
@@ -59,6 +58,13 @@ def _add_conditions(command: argparse.ArgumentParser) -> None:
     add(
         "--pores", default="open", metavar="MATERIAL", help="open, resin, or FORMULA:DENSITY (open)"
     )
+
+
+def _add_exposure(command: argparse._ActionsContainer) -> None:
+    command.add_argument(
+        "--electrons", type=whole_number, default=1400, metavar="N", help="per pixel (1400)"
+    )
+    _add_conditions(command)
 
 
 def _add_nebula_choices(command: argparse.ArgumentParser) -> None:
@@ -101,11 +107,14 @@ def command_parser() -> tuple[Parser, list[str]]:
     add_info_options(add_command("info", "a file's size and pixel size", writes=False))
     add_prediction_options(add_command("predict", "each image's parameters and phase fractions"))
 
+    add_profile_options(
+        add_command("profile", "fractions, sizes and TPB against distance from a line")
+    )
+
     command = add_command("reconstruct", "a volume, descriptors and a report for one sample")
     add_prediction_options(command)
     _add_output(command, "DIR")
-    command.add_argument("--size", type=whole_number, metavar="N", help="the side in voxels")
-    command.add_argument("--voxel-nm", type=voxel_size, metavar="X")
+    add_volume_choices(command)
 
     command = add_command("generate", "a realisation of the stochastic model")
     _add_output(command, "FILE")
@@ -115,19 +124,20 @@ def command_parser() -> tuple[Parser, list[str]]:
     add("--size", type=shape, default=[400], metavar="N", help="one side, or Z,Y,X (400)")
     add("--voxel-nm", type=voxel_size, default=50.0, metavar="X", help="(50)")
 
-    command = add_command("measure", "the descriptors of a labelled volume", writes=False)
-    _add_volume_input(command)
-    command.add_argument("--axis", choices=("z", "y", "x"), default="z", help="of tortuosity (z)")
-    command.add_argument("--only", type=items, metavar="KEY,...", help="just these descriptors")
+    add_measure_options(add_command("measure", "the descriptors of a labelled volume"))
+    add_export_options(add_command("export", "a volume as STL surfaces, VTK, raw or TIFF"))
+
+    command = add_command("compare", "two volumes or samples, and how they differ")
+    add_compare_options(command)
+    _add_exposure(command.add_argument_group("the microscope of --round-trip"))
 
     command = add_command("simulate", "a backscatter image of a volume's top face")
-    _add_volume_input(command)
+    add_volume_input(command)
     _add_output(command, "FILE")
     add = command.add_argument
-    add("--electrons", type=whole_number, default=1400, metavar="N", help="per pixel (1400)")
     engines = ("auto", "cpu", "cuda", "nebula")
     add("--engine", choices=engines, default="auto", help="auto is cuda where it works, else cpu")
-    _add_conditions(command)
+    _add_exposure(command)
     _add_nebula_choices(command)
 
     command = add_command(
@@ -140,7 +150,7 @@ def command_parser() -> tuple[Parser, list[str]]:
     where.add_argument("--volume", type=Path, help="the segmented volume whose top face it shows")
     add("--phase", choices=("ceramic", "nickel"), default="ceramic", help="of the patch (ceramic)")
     add("--black-level", type=real, metavar="GREY", help="read from the pores unless given")
-    _add_volume_facts(command)
+    add_volume_facts(command)
     _add_conditions(command)
 
     add_topology_options(add_command("topology", "the persistence features of STEM images"))

@@ -12,6 +12,7 @@ from sofcview.core.errors import InputError, describe_failure
 
 # Each command loads only what it needs.
 _MODULES = {
+    "export": "measure",
     "dose": "simulate",
     "dataset": "models",
     "train": "models",

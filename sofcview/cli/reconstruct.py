@@ -13,7 +13,7 @@ from sofcview.cli.predict import (
 from sofcview.core.errors import InputError
 from sofcview.core.progress import Progress
 from sofcview.files.access import require_not_source, require_writable
-from sofcview.report import tables
+from sofcview.report import methods, tables
 from sofcview.workflows import reconstruct as workflow
 from sofcview.workflows.predict import save_phase_map
 
@@ -31,6 +31,9 @@ def run_reconstruct(options: Namespace, progress: Progress) -> Outcome:
         size=options.size,
         voxel_nm=options.voxel_nm,
         seed=options.seed,
+        structure=options.structure,
+        continue_image=options.continue_image,
+        quick=options.quick,
         progress=progress.part(0, 0.8),
         **prediction_options(options),
     )
@@ -39,13 +42,22 @@ def run_reconstruct(options: Namespace, progress: Progress) -> Outcome:
         if map_path is not None:
             save_phase_map(result.prediction, map_path, options.overwrite, index)
 
-    side = result.measured_side_voxels
+    side, fitted = result.measured_side_voxels, result.structures
     document = {
         "file": str(options.images[0]),
         "files": [str(path) for path in options.images],
         **prediction_document(result.prediction),
         "warnings": [asdict(notice) for notice in result.notices()],
         "descriptors": result.descriptors.nested(asdict),
+        "sources": {key: source.value for key, source in result.sources.items()},
+        "stereology_pixel_nm": result.section_nm,
+        "structure": {
+            "used": fitted.used.value,
+            "favoured": fitted.favoured and fitted.favoured.value,
+            "misfit": {key.value: misfit for key, misfit in fitted.misfits.items()},
+            "grains": fitted.grains and asdict(fitted.grains),
+        },
+        "anisotropy": asdict(fitted.anisotropy),
         "more_images_to_halve": result.prediction.more_images | result.more_images.nested(int),
         "measured_on": {"shape": [side] * 3, "voxel_nm": result.measured_voxel_nm},
         "volume": {"shape": result.volume.labels.shape, "voxel_nm": result.volume.voxel_nm},
@@ -53,7 +65,8 @@ def run_reconstruct(options: Namespace, progress: Progress) -> Outcome:
     }
     text = (
         f"{prediction_text(result.prediction)}\n\n"
-        f"{table(tables.descriptor_rows(result.descriptors))}\n"
+        f"{table(tables.descriptor_rows(result.descriptors, sources=result.sources))}\n"
+        f"{methods.structure_statement(fitted)}\n{methods.anisotropy_statement(fitted)}\n"
         f"{tables.descriptor_caption(result)}\n{tables.descriptor_advice(result.more_images)}\n\n"
         f"Wrote {outputs[0]} and {outputs[1]}."
     )

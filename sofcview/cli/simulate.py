@@ -3,12 +3,12 @@
 from argparse import Namespace
 from dataclasses import asdict
 
+from sofcview.cli.measure import open_volume
 from sofcview.cli.output import Outcome
 from sofcview.core.progress import Progress
 from sofcview.core.settings import Settings
 from sofcview.files.access import require_not_source, require_writable
 from sofcview.files.images import check_image_suffix, read_image, write_image
-from sofcview.files.volumes import read_volume
 from sofcview.sem.microscope import Microscope, Specimen
 from sofcview.workflows.dose import match_dose
 from sofcview.workflows.setup import with_choices
@@ -19,13 +19,13 @@ def run_simulate(options: Namespace, progress: Progress) -> Outcome:
     check_image_suffix(options.output)
     require_not_source(options.output, [options.volume])
     require_writable(options.output, options.overwrite)
-    microscope, specimen = _conditions(options, options.electrons)
+    microscope, specimen = conditions_of(options, options.electrons)
     settings = None
     if options.engine == "nebula":
         settings = with_choices(Settings.load(), options.nebula, dict(options.mat))
     notices: list[str] = []
     image = simulate(
-        read_volume(options.volume, options.voxel_nm, options.labels),
+        open_volume(options, progress.muted()),
         microscope,
         specimen,
         engine=options.engine,
@@ -50,12 +50,12 @@ def run_simulate(options: Namespace, progress: Progress) -> Outcome:
 
 
 def run_dose(options: Namespace, progress: Progress) -> Outcome:
-    microscope, specimen = _conditions(options, Microscope().electrons)
+    microscope, specimen = conditions_of(options, Microscope().electrons)
     dose = match_dose(
         read_image(options.image),
         patch=options.patch,
         phase=options.phase,
-        volume=options.volume and read_volume(options.volume, options.voxel_nm, options.labels),
+        volume=options.volume and open_volume(options, progress.muted()),
         microscope=microscope,
         specimen=specimen,
         black_level=options.black_level,
@@ -64,7 +64,7 @@ def run_dose(options: Namespace, progress: Progress) -> Outcome:
     return Outcome({"file": str(options.image), **asdict(dose)}, str(dose))
 
 
-def _conditions(options: Namespace, electrons: int) -> tuple[Microscope, Specimen]:
+def conditions_of(options: Namespace, electrons: int) -> tuple[Microscope, Specimen]:
     microscope = Microscope(
         options.kv, electrons, options.spot_nm, options.detector_degrees, options.threshold_ev
     )

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from sofcview.cli.image_arguments import setup_from
 from sofcview.cli.output import Outcome, table
 from sofcview.cli.topology import settings_from
 from sofcview.core.errors import InputError
@@ -31,9 +32,10 @@ def run_study(options: Namespace, progress: Progress) -> Outcome:
 
     study = workflow.run_study(
         folder,
-        options.pixel_nm,
+        None,
         options.phase,
         settings,
+        setup=setup_from(options),
         sheet=sheet,
         classify=options.classify,
         refit=options.refit,

@@ -26,14 +26,13 @@ class Progress:
 
     def part(self, start: float, end: float, activity: str = "") -> "Progress":
         """Begin the step that takes this job from `start` to `end`."""
-        part = replace(
-            self,
-            activity=activity or self.activity,
-            start=self.start + self.span * start,
-            span=self.span * (end - start),
-        )
+        part = replace(self.later(start, end), activity=activity or self.activity)
         part.update(0.0)
         return part
+
+    def later(self, start: float, end: float) -> "Progress":
+        """A part that has not begun yet."""
+        return replace(self, start=self.start + self.span * start, span=self.span * (end - start))
 
     def muted(self) -> "Progress":
         """For steps that run side by side: they can be cancelled but do not move the bar."""

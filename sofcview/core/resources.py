@@ -8,3 +8,4 @@ RESOURCES = (_PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent)
 SAMPLE_IMAGE = RESOURCES / "samples" / "simulated_ni_cgo.tif"
 ICON = RESOURCES / "icon.svg"
 MODELS = RESOURCES / "models"
+EMULATORS = RESOURCES / "emulators"

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum
 
 import numpy as np
 
@@ -20,12 +21,19 @@ def check_volume_shape(shape: Sequence[int]) -> None:
         raise InputError(f"{' × '.join(map(str, shape))} voxels is over the limit of 1024³.")
 
 
+class Kind(Enum):
+    REAL = "real"
+    PREDICTED = "predicted"
+    SIMULATED = "simulated"
+
+
 @dataclass(frozen=True, eq=False)
 class Volume:
     """`Phase` labels on cubic voxels, indexed (z, y, x). z = 0 is the imaged face."""
 
     labels: np.ndarray
     voxel_nm: float
+    kind: Kind = Kind.REAL
 
     def __post_init__(self) -> None:
         labels = np.asarray(self.labels)
@@ -41,6 +49,10 @@ class Volume:
     @property
     def voxel_um(self) -> float:
         return self.voxel_nm / 1000
+
+    def corner(self, shape: Sequence[int]) -> "Volume":
+        depth, rows, columns = shape
+        return replace(self, labels=self.labels[:depth, :rows, :columns])
 
     @property
     def size_text(self) -> str:

@@ -5,6 +5,7 @@ the cycle's sense gives the line a direction. Those steps link up into staircase
 as long again as the true lines until they are smoothed along their length.
 """
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from numba import njit
 
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.threads import blocks, parallel_map
+from sofcview.descriptors.connection import ISOLATED
 
 _SMOOTHING_PASSES = 12
 
@@ -50,15 +52,23 @@ def triple_lines(labels: np.ndarray, progress: Progress = SILENT) -> TripleLines
     return TripleLines(midpoints, directions.astype(np.float32), previous, following)
 
 
-def tpb_per_voxel2(labels: np.ndarray, progress: Progress = SILENT) -> float:
-    """TPB length over the volume, in 1/voxel²."""
+def tpb_per_voxel2(
+    labels: np.ndarray, marked: np.ndarray | None = None, progress: Progress = SILENT
+) -> tuple[float, float]:
+    """TPB length over the volume, in 1/voxel²: all of it, and where `marked` isolates nothing."""
     lines = triple_lines(labels, progress)
     # Smoothing also shortens true bends. Adding back the smoothed remainder restores them.
     tangents = lines.smoothed(lines.directions, _SMOOTHING_PASSES)
     tangents += lines.smoothed(lines.directions - tangents, _SMOOTHING_PASSES)
     # The outermost squares also stand for the half voxel beyond them.
     outermost = (lines.midpoints == 0.5) * 0.5 + (lines.midpoints + 1.5 == labels.shape) * 0.5
-    return float(np.linalg.norm(tangents, axis=1) @ (1 + outermost).prod(axis=1)) / labels.size
+    lengths = np.linalg.norm(tangents, axis=1) * (1 + outermost).prod(axis=1) / labels.size
+    active = np.ones(len(lengths), bool)
+    if marked is not None:
+        ends = np.floor(lines.midpoints).astype(int).T, np.ceil(lines.midpoints).astype(int).T
+        for z, y, x in itertools.product((0, 1), repeat=3):
+            active &= marked[ends[z][0], ends[y][1], ends[x][2]] < ISOLATED
+    return float(lengths.sum()), float(lengths[active].sum())
 
 
 def _link(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

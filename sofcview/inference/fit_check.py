@@ -1,5 +1,83 @@
-"""How well a model's sections match the image."""
+"""The image beside what the microscope would see of the prediction, with the statistics of both."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sofcview.core.phases import Phase
+from sofcview.core.progress import SILENT, Progress
+from sofcview.core.volume import Volume
+from sofcview.descriptors.distributions import Curves, line_curves
+from sofcview.descriptors.measure import CURVE_REACH_CHORDS
+from sofcview.inference.binning import binned
+from sofcview.inference.structures import FittedStructures
+from sofcview.inference.paper_model import _pores_look_filled as pores_look_filled
+from sofcview.sem.backscatter import counts_by_phase
+from sofcview.sem.materials import CGO, RESIN, YSZ
+from sofcview.sem.microscope import Microscope, Specimen
+
+_SIDE_PIXELS = 160
+_SIDE_HALF_LENGTHS = 24
+_DEPTH_VOXELS = 64
+_ELECTRONS = 500
 
 
+@dataclass(frozen=True)
 class FitCheck:
-    pass
+    # The middle of the first image, and as much of the prediction. Greys are from 0 to 1, unless
+    # the image came segmented, when both are `Phase` labels.
+    measured: np.ndarray
+    simulated: np.ndarray
+    pixel_nm: float
+    # What was simulated. Empty for labels.
+    conditions: str
+    measured_curves: list[Curves]
+    predicted_curves: list[Curves]
+
+
+def check_fit(
+    fitted: FittedStructures, volume: Volume, seed: int, progress: Progress = SILENT
+) -> FitCheck:
+    """`volume` is a realisation that is large enough to measure."""
+    prediction = fitted.prediction
+    section = prediction.sections[0]
+    reach_um = CURVE_REACH_CHORDS * max(fitted.mean_chords_um(volume.voxel_nm))
+    curves = (
+        line_curves([(each.labels, each.pixel_nm) for each in fitted.maps], reach_um),
+        line_curves([(volume.labels, volume.voxel_nm)], reach_um),
+    )
+    image = section.micrograph.analysed
+    wide_pixels = min(
+        _SIDE_HALF_LENGTHS * fitted.seen.half_length_nm / section.pixel_nm, *image.shape
+    )
+    step = max(round(wide_pixels / _SIDE_PIXELS), 1)
+    side = min(_SIDE_PIXELS, min(image.shape) // step)
+    top, left = (np.array(image.shape) - side * step) // 2
+    middle, pixel_nm = (
+        image[top : top + side * step, left : left + side * step],
+        step * section.pixel_nm,
+    )
+    slab = fitted.realise((_DEPTH_VOXELS, side, side), pixel_nm, seed, progress.part(0, 0.1))
+    if section.came_segmented:
+        return FitCheck(middle[::step, ::step], slab.labels[0], pixel_nm, "", *curves)
+
+    # The file names no materials. These are the usual ones with such a brighter solid.
+    specimen = Specimen(
+        ceramic=CGO if prediction.brighter is Phase.CERAMIC else YSZ,
+        pore_filling=RESIN if pores_look_filled(section) else None,
+    )
+    microscope = Microscope(min(max(section.micrograph.kv or 5.0, 3.0), 10.0), _ELECTRONS)
+    counts = counts_by_phase(slab, specimen, microscope, seed, progress.part(0.1, 1)).sum(axis=0)
+    conditions = f"{specimen}, {microscope.kv:g} kV, {_ELECTRONS} electrons per pixel"
+    return FitCheck(
+        _stretched(binned(middle.astype(float), step)),
+        _stretched(counts),
+        pixel_nm,
+        conditions,
+        *curves,
+    )
+
+
+def _stretched(greys: np.ndarray) -> np.ndarray:
+    black, white = np.percentile(greys, (0.5, 99.5))
+    return np.clip((greys - black) / max(white - black, 1e-12), 0, 1)

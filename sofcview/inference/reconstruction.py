@@ -1,19 +1,26 @@
 """From a prediction to a volume and its descriptors."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from sofcview.core.estimate import Estimate, Notice
 from sofcview.core.lengths import check_size_nm
-from sofcview.core.phases import LEGEND, Legend, Phase
+from sofcview.core.phases import LEGEND, Legend
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.volume import Volume, check_volume_shape
-from sofcview.descriptors.catalogue import Descriptors
-from sofcview.descriptors.measure import measure
-from sofcview.inference.descriptor_intervals import with_intervals
+from sofcview.descriptors.catalogue import DESCRIPTORS, PAPER_KEYS, QUICK_KEYS, Descriptors
+from sofcview.descriptors.distributions import Curves
+from sofcview.inference.descriptor_intervals import Estimator, Intervals, Source
+from sofcview.inference.phase_maps import phase_map_at
 from sofcview.inference.prediction import Prediction
-from sofcview.microstructure.excursion_model import generate
+from sofcview.inference.structures import FittedStructures
+from sofcview.microstructure.choices import VolumeChoices
+from sofcview.microstructure.continuation import continued
+
+if TYPE_CHECKING:
+    from sofcview.inference.fit_check import FitCheck
 
 # Of the coarsest phase. The margin over 20 covers the chord's prediction and its scatter.
 _CHORDS_ACROSS = 23
@@ -22,116 +29,209 @@ _SMALLEST_SIDE = 128
 _LARGEST_DEFAULT_SIDE = 400
 _LARGEST_MEASURED_SIDE = 640
 _PREVIEW_SIDE = 80
+_WIDEST_CONTINUED_VOXELS = 1024
 VIEW_CHORDS_ACROSS = 8
 
 
 @dataclass(frozen=True)
 class Reconstruction:
-    prediction: Prediction
+    structures: FittedStructures
+    choices: VolumeChoices
     volume: Volume
-    seed: int
-    descriptors: Descriptors[Estimate]
-    # The cube that the descriptors come from: `volume`, unless that is too small or coarse.
+    intervals: Intervals
+    # The cube that the model's descriptors come from: `volume`, unless that is unfit to measure.
     measured_side_voxels: int
     measured_voxel_nm: float
-    marginal_phases: tuple[Phase, ...]
-    # How many more images would halve each interval. `None` if no number would.
-    more_images: Descriptors[int]
+    # The pixel size at which stereology counted.
+    section_nm: float
+    # These come with the slow descriptors.
+    distributions: list[Curves] | None = None
+    fit: "FitCheck | None" = None
+
+    @property
+    def prediction(self) -> Prediction:
+        return self.structures.prediction
+
+    @property
+    def seed(self) -> int:
+        return self.choices.seed
+
+    @property
+    def descriptors(self) -> Descriptors[Estimate]:
+        return self.intervals.estimates
+
+    @property
+    def more_images(self) -> Descriptors[int]:
+        return self.intervals.more_images
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        return self.intervals.sources
 
     @property
     def measured_on(self) -> str:
         side_um = self.measured_side_voxels * self.measured_voxel_nm / 1000
-        chords = [self.descriptors["mean_chord_um", phase] for phase in Phase]
-        longest_um = max(chord.value for chord in chords if chord is not None)
+        chords = filter(None, self.descriptors.row(DESCRIPTORS["mean_chord_um"]))
         return (
             f"{self.measured_side_voxels}³ voxels of {self.measured_voxel_nm:.4g} nm "
-            f"({side_um:.3g} µm, or {side_um / longest_um:.0f} mean chords, wide)"
+            f"({side_um:.3g} µm, or {side_um / max(c.value for c in chords):.0f} mean chords, wide)"
         )
 
     def notices(self, legend: Legend = LEGEND) -> list[Notice]:
-        marginal = [
-            Notice(
-                "near_percolation_threshold",
-                f"{legend.names[phase]} is close to losing its connection across the volume, so "
-                "the image cannot settle whether it percolates.",
+        notices = [*self.prediction.warnings]
+        if (stretch := self.structures.anisotropy).is_notable:
+            message = (
+                f"{stretch.image}: its grains are {stretch.ratio:.2f} times as long as wide, at "
+                f"{stretch.degrees:.0f}° to the rows. The method takes the sample to be the same "
+                "in every direction, so only the fractions are safe. If the section was tilted, "
+                "correct for that."
             )
-            for phase in self.marginal_phases
-        ]
-        return [*self.prediction.warnings, *marginal]
+            notices.append(Notice("anisotropic", message))
+        if (favoured := self.structures.favoured) not in (None, self.structures.used):
+            assert favoured is not None
+            message = f"The image favours {favoured.title}, but the volume is of {self.structures.used.title}."
+            notices.append(Notice("unfavoured_structure", message))
+        for phase in self.intervals.marginal_phases:
+            message = (
+                f"{legend.names[phase]} is close to losing its connection across the volume, so "
+                "the image cannot settle whether it percolates."
+            )
+            notices.append(Notice("near_percolation_threshold", message))
+        if self.choices.continues_image:
+            message = "The volume's top face is the phase map. What lies beneath is one possibility of many."
+            notices.append(Notice("continued_image", message))
+        return notices
 
 
-def view_width_um(prediction: Prediction) -> float:
+def view_width_um(fitted: FittedStructures) -> float:
     """Wide enough to show the structure, and narrow enough to draw its surfaces quickly."""
-    chords_um = prediction.posterior.parameters.mean_chords_um(prediction.seen_nm)
+    chords_um = fitted.mean_chords_um(fitted.prediction.seen_nm)
     return VIEW_CHORDS_ACROSS * sum(chords_um) / len(chords_um)
 
 
-def preview_volume(prediction: Prediction, seed: int = 0) -> Volume:
+def preview_volume(fitted: FittedStructures, seed: int = 0) -> Volume:
     """Something to look at meanwhile. It is too small to measure."""
-    voxel_nm = 1000 * view_width_um(prediction) / _PREVIEW_SIDE
-    parameters = prediction.posterior.parameters
-    return generate(parameters, _PREVIEW_SIDE, voxel_nm, seed, exact_fractions=True)
+    return fitted.realise(_PREVIEW_SIDE, 1000 * view_width_um(fitted) / _PREVIEW_SIDE, seed)
 
 
-def reconstruct_sample(
-    prediction: Prediction,
-    size: int | None = None,
-    voxel_nm: float | None = None,
-    seed: int = 0,
-    progress: Progress = SILENT,
-    on_volume: Callable[[Volume], None] | None = None,
-) -> Reconstruction:
-    """`on_volume` gets the volume as soon as it exists, before it is measured."""
-    parameters = prediction.posterior.parameters
-    if size is not None:
-        check_volume_shape((size,) * 3)
+def default_voxel_nm(fitted: FittedStructures) -> float:
+    return _wide_enough(fitted, fitted.prediction.seen_nm, _LARGEST_DEFAULT_SIDE)[1]
+
+
+def reconstruct_in_stages(
+    fitted: FittedStructures,
+    choices: VolumeChoices,
+    early: Progress = SILENT,
+    late: Progress = SILENT,
+    *,
+    on_volume: Callable[[Volume], None] = lambda volume: None,
+    with_fit: bool = True,
+) -> Iterator[Reconstruction]:
+    """First with the quick descriptors, then with the check of fit, then whole.
+
+    `early` follows the first stage and `late` the rest. `on_volume` gets the volume at once.
+    """
+    if choices.side_voxels is not None:
+        check_volume_shape((choices.side_voxels,) * 3)
     # Rough surfaces have more area at finer voxels, so by default stay at the scale that was seen.
-    seen_nm = prediction.seen_nm
-    side, measured_voxel_nm = _wide_enough(prediction, seen_nm, _LARGEST_DEFAULT_SIDE)
-    voxel_nm = measured_voxel_nm if voxel_nm is None else check_size_nm(voxel_nm, "voxel size")
-    shortest_chord_nm = 1000 * min(parameters.mean_chords_um(seen_nm))
-    resolves = voxel_nm <= max(measured_voxel_nm, shortest_chord_nm / _VOXELS_PER_CHORD)
-    if resolves and voxel_nm != measured_voxel_nm:
-        side, measured_voxel_nm = _wide_enough(prediction, voxel_nm, _LARGEST_MEASURED_SIDE)
+    section_nm = fitted.prediction.seen_nm
+    side, measured_nm = _wide_enough(fitted, section_nm, _LARGEST_DEFAULT_SIDE)
+    voxel_nm = (
+        measured_nm if choices.voxel_nm is None else check_size_nm(choices.voxel_nm, "voxel size")
+    )
+    shortest_chord_nm = 1000 * min(fitted.mean_chords_um(section_nm))
+    resolves = voxel_nm <= max(measured_nm, shortest_chord_nm / _VOXELS_PER_CHORD)
+    if resolves and choices.voxel_nm is not None:
+        side, measured_nm = _wide_enough(fitted, voxel_nm, _LARGEST_MEASURED_SIDE)
+        section_nm = max(voxel_nm, section_nm)
 
-    def realise(side: int, voxel_nm: float, part: Progress) -> Volume:
-        return generate(parameters, side, voxel_nm, seed, exact_fractions=True, progress=part)
-
-    volume = realise(size or side, voxel_nm, progress.part(0, 0.3, "Building the volume"))
-    if on_volume is not None:
-        on_volume(volume)
+    building = early.part(0, 0.3, "Building the volume")
+    if choices.continues_image:
+        volume = _continuing(fitted, choices, building)
+    else:
+        volume = fitted.realise(choices.side_voxels or side, voxel_nm, choices.seed, building)
+    on_volume(volume)
     measured = volume
-    if not resolves or len(volume.labels) * voxel_nm < side * measured_voxel_nm:
-        measured = realise(side, measured_voxel_nm, progress.part(0.3, 0.4))
-    return replace(describe(prediction, measured, seed, progress.part(0.4, 1)), volume=volume)
+    if (
+        choices.continues_image
+        or not resolves
+        or len(volume.labels) * voxel_nm < side * measured_nm
+    ):
+        measured = fitted.realise(side, measured_nm, choices.seed, early.part(0.3, 0.4))
+    estimators = _estimators(fitted, measured, section_nm, choices.seed, early.part(0.4, 0.5))
+    intervals = _intervals(estimators, QUICK_KEYS, early.part(0.5, 1))
+    result = Reconstruction(
+        fitted, choices, volume, intervals, len(measured.labels), measured.voxel_nm, section_nm
+    )
+    yield result
+    if with_fit:
+        # The electron transport takes a while to load, and nothing earlier needs it.
+        from sofcview.inference.fit_check import check_fit
+
+        part = late.part(0, 0.1, "Checking the fit")
+        yield (result := replace(result, fit=check_fit(fitted, measured, choices.seed, part)))
+    intervals = _intervals(estimators, DESCRIPTORS, late.part(0.1, 1))
+    distributions = estimators[0].measurement.distributions(along_every_axis=True)
+    yield replace(result, intervals=intervals, distributions=distributions)
 
 
 def describe(
-    prediction: Prediction, volume: Volume, seed: int, progress: Progress = SILENT
-) -> Reconstruction:
-    """Measure a realisation of the prediction, and put intervals on what is found."""
-    found = with_intervals(
-        measure(volume, progress=progress.part(0, 0.75)),
-        prediction.posterior,
-        volume,
-        progress.part(0.75, 1, "Finding the intervals"),
+    prediction: Prediction,
+    side_voxels: int,
+    voxel_nm: float,
+    seed: int,
+    progress: Progress = SILENT,
+) -> Descriptors[Estimate]:
+    """The paper's five descriptors, measured on a cube of just this size."""
+    fitted = FittedStructures.of(prediction)
+    volume = fitted.realise(side_voxels, voxel_nm, seed, progress.part(0, 0.3))
+    estimators = _estimators(fitted, volume, voxel_nm, seed, progress.part(0.3, 0.4))
+    return _intervals(estimators, PAPER_KEYS, progress.part(0.4, 1)).estimates
+
+
+def _estimators(
+    fitted: FittedStructures, measured: Volume, section_nm: float, seed: int, progress: Progress
+) -> list[Estimator]:
+    estimators = [Estimator(fitted, fitted.used, measured, section_nm)]
+    if fitted.rival is not None:
+        other = fitted.realise(
+            len(measured.labels), measured.voxel_nm, seed, progress, fitted.rival
+        )
+        estimators.append(Estimator(fitted, fitted.rival, other, section_nm))
+    return estimators
+
+
+def _intervals(estimators: list[Estimator], keys: Collection[str], progress: Progress) -> Intervals:
+    own, *others = (
+        each.intervals(keys, progress.part(index / len(estimators), (index + 1) / len(estimators)))
+        for index, each in enumerate(estimators)
     )
-    return Reconstruction(
-        prediction,
-        volume,
-        seed,
-        found.estimates,
-        len(volume.labels),
-        volume.voxel_nm,
-        found.marginal_phases,
-        found.more_images,
+    return own.spanning(others[0]) if others else own
+
+
+def _continuing(fitted: FittedStructures, choices: VolumeChoices, progress: Progress) -> Volume:
+    """As wide as the first image, and by default as deep as the 3D view is wide."""
+    section = fitted.prediction.sections[0]
+    pixels = section.segmentation.classes.shape
+    voxel_nm = choices.voxel_nm or section.pixel_nm * math.ceil(
+        max(pixels) / _WIDEST_CONTINUED_VOXELS
+    )
+    depth = choices.side_voxels or min(round(1000 * view_width_um(fitted) / voxel_nm), 256)
+    check_volume_shape([depth, *(math.ceil(side * section.pixel_nm / voxel_nm) for side in pixels)])
+    face = phase_map_at(fitted.prediction, 0, voxel_nm).labels
+    volume = fitted.realise(
+        (depth, len(face), face.shape[1]), voxel_nm, choices.seed, progress.part(0, 0.6)
+    )
+    half_length_voxels = fitted.seen.half_length_nm / voxel_nm
+    return replace(
+        volume, labels=continued(volume.labels, face, half_length_voxels, progress.part(0.6, 1))
     )
 
 
-def _wide_enough(prediction: Prediction, voxel_nm: float, largest_side: int) -> tuple[int, float]:
+def _wide_enough(fitted: FittedStructures, voxel_nm: float, largest_side: int) -> tuple[int, float]:
     """The side and voxel size of a cube to measure, with voxels coarsened only if need be."""
     while True:
-        chord_nm = 1000 * max(prediction.posterior.parameters.mean_chords_um(voxel_nm))
+        chord_nm = 1000 * max(fitted.mean_chords_um(voxel_nm))
         side = math.ceil(_CHORDS_ACROSS * chord_nm / voxel_nm)
         if side <= largest_side:
             return max(side, _SMALLEST_SIDE), voxel_nm

@@ -9,6 +9,7 @@ from sofcview.core.phases import Phase
 _SMOOTHING_SAMPLES = 0.8
 # So far below zero that a surface closes flat, on the box's face.
 _OUTSIDE = -1e4
+_NEAREST_MARGIN = np.float32(0.01)
 
 
 def phase_margins(labels: np.ndarray, detail: int) -> tuple[np.ndarray, np.ndarray]:
@@ -28,12 +29,27 @@ def phase_margins(labels: np.ndarray, detail: int) -> tuple[np.ndarray, np.ndarr
 
 
 def closed_surface(margin: np.ndarray, spacing: np.ndarray) -> pyvista.PolyData:
-    padded = np.pad(margin, 1, constant_values=_OUTSIDE)
+    return _zero_level(np.pad(margin, 1, constant_values=_OUTSIDE), spacing, -spacing, normals=True)
+
+
+def watertight_surface(margin: np.ndarray, spacing: np.ndarray) -> pyvista.PolyData:
+    """For other programs, which join triangles by their corners' places: no two corners coincide."""
+    inner = np.where(np.abs(margin) < _NEAREST_MARGIN, np.copysign(_NEAREST_MARGIN, margin), margin)
+    padded = -np.abs(np.pad(inner, 1, "edge"))
+    padded[1:-1, 1:-1, 1:-1] = inner
+    # The surface closes halfway to the padding, which is on the box's faces.
+    spacing = spacing * (np.array(margin.shape) - 1) / margin.shape
+    return _zero_level(padded, spacing, -spacing / 2, normals=False).flip_faces()
+
+
+def _zero_level(
+    values: np.ndarray, spacing: np.ndarray, origin: np.ndarray, normals: bool
+) -> pyvista.PolyData:
     grid = pyvista.ImageData(
-        dimensions=padded.shape[::-1], spacing=spacing[::-1], origin=-spacing[::-1]
+        dimensions=values.shape[::-1], spacing=spacing[::-1], origin=origin[::-1]
     )
-    grid.point_data["margin"] = padded.ravel()
-    return grid.contour([0.0], method="flying_edges", compute_normals=True)
+    grid.point_data["margin"] = values.ravel()
+    return grid.contour([0.0], method="flying_edges", compute_normals=normals)
 
 
 def tpb_polylines(labels: np.ndarray) -> pyvista.PolyData:

@@ -15,7 +15,7 @@ from sofcview.core.lengths import check_size_nm
 from sofcview.core.phases import Phase
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.threads import blocks, parallel_map
-from sofcview.core.volume import Volume, check_volume_shape
+from sofcview.core.volume import Kind, Volume, check_volume_shape
 from sofcview.microstructure.gaussian_field import Shape, gaussian_field
 
 EXPONENT_RANGE = (0.5, 2.0)
@@ -133,7 +133,7 @@ def generate(
     lambda_y = parameters.lambda_y
     if sample is not None and (rest := sample[~is_nickel.ravel()[sample]]).size:
         lambda_y = float(np.quantile(y_field.ravel()[rest], 1 - pore / (1 - nickel)))
-    return Volume(_label(is_nickel, y_field, lambda_y), voxel_nm)
+    return Volume(_label(is_nickel, y_field, lambda_y), voxel_nm, Kind.SIMULATED)
 
 
 def _sample_indices(voxel_count: int, seed: int) -> np.ndarray:

@@ -7,14 +7,16 @@ a grain, of which a part is then drawn at any voxel size.
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numba import njit
 
 from sofcview.core.lengths import check_size_nm
 from sofcview.core.progress import SILENT, Progress
+from sofcview.core.resampling import strongest
 from sofcview.core.threads import blocks, parallel_map, serial_blas
-from sofcview.core.volume import Volume, check_volume_shape
+from sofcview.core.volume import Kind, Volume, check_volume_shape
 
 Triple = tuple[float, float, float]
 
@@ -49,6 +51,8 @@ class Grains:
     rounding: float = 0.4
     # How far outside the others a ball's centre is put, over its radius. -1 is anywhere.
     spacing: float = 0.0
+    # Of the balls, if not `fractions`. The same seed then gives the same balls for any fractions.
+    packed_fractions: Triple | None = None
 
 
 @serial_blas()
@@ -77,22 +81,24 @@ def generate_grains(
     for step in range(1, _ROUNDING_STEPS + 1):
         progress.update(0.6 * step / _ROUNDING_STEPS)
         sample = leads.reshape(2, -1)[:, rng.integers(0, leads[0].size, 30_000)]
-        _to_pulls(leads.reshape(2, -1), _handicaps(sample, grains), softness, grains.tensions)
+        _to_pulls(
+            leads.reshape(2, -1), handicaps(sample, grains.fractions), softness, grains.tensions
+        )
         if step < _ROUNDING_STEPS:
             blurs = [_blur_matrix(np.arange(period), period, blur_cells) for period in periods]
-            leads = np.stack(parallel_map(lambda pull, b=blurs: _blurred(pull, *b), list(leads)))
+            leads = np.stack(parallel_map(partial(_blurred, blurs), list(leads)))
             softness = 0.55 / blur_cells
     blurs = [
         _blur_matrix(np.arange(side) * cells_per_voxel, period, blur_cells)
         for side, period in zip(shape, periods, strict=True)
     ]
-    return Volume(_drawn(leads, blurs, grains, progress.part(0.6, 1)), voxel_nm)
+    return Volume(_drawn(leads, blurs, grains, progress.part(0.6, 1)), voxel_nm, Kind.SIMULATED)
 
 
 def _packed_scores(grains: Grains, periods: list[int], rng: np.random.Generator) -> np.ndarray:
     """By phase, how deep each cell lies in its balls, times its stiffness."""
     radii, phases = [], []
-    for phase, fraction in enumerate(grains.fractions):
+    for phase, fraction in enumerate(grains.packed_fractions or grains.fractions):
         # Size classes of equal volume, so that a few huge balls do not decide the fraction.
         spread = grains.radius_spreads[phase] * math.sqrt(3) * np.linspace(-1, 1, 15)
         classes = RADIUS_CELLS * grains.radius_ratios[phase] * np.exp(spread)
@@ -104,7 +110,7 @@ def _packed_scores(grains: Grains, periods: list[int], rng: np.random.Generator)
     largest_first = np.argsort(-radius)
     depths = np.full((3, *periods), -_GROWTH_CELLS, np.float32)
     _pack(depths, radius[largest_first], np.concatenate(phases)[largest_first], grains.spacing, rng)
-    depths *= np.float32(grains.stiffnesses)[:, None, None, None]
+    depths *= np.array(grains.stiffnesses, np.float32)[:, None, None, None]
     return depths
 
 
@@ -147,19 +153,19 @@ def _pack(
                         along, x = along + np.float32(1), x + 1 if x + 1 < columns else 0
 
 
-def _handicaps(leads: np.ndarray, grains: Grains) -> tuple[float, float]:
+def handicaps(leads: np.ndarray, fractions: Triple | np.ndarray) -> tuple[float, float]:
     """What to take from each solid's lead over the pore, so that the fractions come out right."""
-    handicaps = [0.0, 0.0]
+    taken = [0.0, 0.0]
     for solid in (0, 1) * 6:
-        margins = leads[solid] - np.maximum(leads[1 - solid] - handicaps[1 - solid], 0)
-        rank = int((1 - grains.fractions[solid + 1]) * (len(margins) - 1))
-        handicaps[solid] = float(np.partition(margins, rank)[rank])
-    return handicaps[0], handicaps[1]
+        margins = leads[solid] - np.maximum(leads[1 - solid] - taken[1 - solid], 0)
+        rank = int((1 - fractions[solid + 1]) * (len(margins) - 1))
+        taken[solid] = float(np.partition(margins, rank)[rank])
+    return taken[0], taken[1]
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _to_pulls(
-    leads: np.ndarray, handicaps: tuple[float, float], softness: float, tensions: Triple
+    leads: np.ndarray, taken: tuple[float, float], softness: float, tensions: Triple
 ) -> None:
     """In place: from the solids' leads to what they become once blurred.
 
@@ -167,8 +173,8 @@ def _to_pulls(
     """
     zero, soft, nickel_row, ceramic_row = np.float32(0), np.float32(softness), leads[0], leads[1]
     for cell in range(leads.shape[1]):
-        nickel = nickel_row[cell] - np.float32(handicaps[0])
-        ceramic = ceramic_row[cell] - np.float32(handicaps[1])
+        nickel = nickel_row[cell] - np.float32(taken[0])
+        ceramic = ceramic_row[cell] - np.float32(taken[1])
         floor = max(nickel, ceramic, zero) - soft
         pore, nickel, ceramic = (
             max(-floor, zero),
@@ -186,7 +192,8 @@ def _blur_matrix(positions: np.ndarray, period: int, blur_cells: float) -> np.nd
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-def _blurred(field: np.ndarray, z: np.ndarray, y: np.ndarray, x: np.ndarray) -> np.ndarray:
+def _blurred(blurs: list[np.ndarray], field: np.ndarray) -> np.ndarray:
+    z, y, x = blurs
     near = np.flatnonzero(z.any(axis=0))
     planes = field if len(near) == len(field) else field[near]
     across = y @ np.tensordot(z[:, near], planes, 1)
@@ -199,16 +206,17 @@ def _drawn(
     shape = [len(blur) for blur in blurs]
     step = max(math.ceil((math.prod(shape) / _SAMPLED_SIDE**3) ** (1 / 3)), 1)
     sparse = [blur[(len(blur) - 1) % step // 2 :: step] for blur in blurs]
-    handicaps = _handicaps(np.array([_blurred(pull, *sparse).ravel() for pull in pulls]), grains)
+    taken = handicaps(
+        np.array([_blurred(sparse, pull).ravel() for pull in pulls]), grains.fractions
+    )
     labels = np.empty(shape, np.uint8)
 
     def draw(planes: slice) -> None:
         nickel, ceramic = (
-            _blurred(pull, blurs[0][planes], *blurs[1:]) - np.float32(handicap)
-            for pull, handicap in zip(pulls, handicaps, strict=True)
+            _blurred([blurs[0][planes], *blurs[1:]], pull) - np.float32(handicap)
+            for pull, handicap in zip(pulls, taken, strict=True)
         )
-        is_solid = np.maximum(nickel, ceramic) > 0
-        labels[planes] = is_solid.view(np.uint8) + (is_solid & (ceramic > nickel))
+        labels[planes] = strongest(0, nickel, ceramic)
 
     parallel_map(draw, blocks(shape[0], shape[1] * shape[2], 1 << 20), progress)
     return labels

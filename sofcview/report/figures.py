@@ -1,9 +1,13 @@
 """The report's pictures, drawn without a display or OpenGL."""
 
+from collections.abc import Sequence
+from typing import Final
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.transforms import Affine2D
 
@@ -12,34 +16,93 @@ from sofcview.core.lengths import format_length, scale_bar_um
 from sofcview.core.phases import LEGEND, TPB_COLOUR
 from sofcview.core.volume import Volume
 from sofcview.descriptors.catalogue import Descriptors
+from sofcview.descriptors.distributions import Curves
 
 _PAGE_WIDTH_INCHES = 6.9
 _MOST_PIXELS_DRAWN = 1200
 _PHASE_RGB = to_rgba_array(LEGEND.colours)[:, :3].astype(np.float32)
 # Where a step along z, y and x lands on the page, in a view from above the imaged face.
 _PAGE_STEPS = np.array([[0, -0.92], [-0.57, -0.33], [0.82, -0.23]])
+_LINE_STYLES: Final = ("-", "--")
 _FACE_LIGHT = (1.0, 0.8, 0.62)
 
 
-def image_figure(pixels: np.ndarray, phases: np.ndarray, pixel_nm: float) -> Figure:
-    """A micrograph beside its phase map."""
-    rows, columns = pixels.shape
-    height_inches = float(np.clip(3.4 * rows / columns, 0.8, 3.1)) + 0.3
-    figure = Figure((_PAGE_WIDTH_INCHES, height_inches), layout="constrained")
-    step = -(-max(rows, columns) // _MOST_PIXELS_DRAWN)
-    extent_um = (0, columns * pixel_nm / 1000, rows * pixel_nm / 1000, 0)
-    grey = pixels[::step, ::step]
+def image_figure(
+    pixels: np.ndarray, phases: np.ndarray, pixel_nm: float, excluded: np.ndarray | None = None
+) -> Figure:
+    """A micrograph beside its phase map, which is blank where it was left out."""
+    step = -(-max(pixels.shape) // _MOST_PIXELS_DRAWN)
+    grey, colours = pixels[::step, ::step], _PHASE_RGB[phases[::step, ::step]]
+    if excluded is not None:
+        colours[excluded[::step, ::step]] = 0.88
     black, white = np.percentile(grey, (0.2, 99.8))
-    left, right = figure.subplots(1, 2)
-    left.imshow(grey, cmap="gray", vmin=black, vmax=white, extent=extent_um)
-    right.imshow(_PHASE_RGB[phases[::step, ::step]], extent=extent_um)
-    for axes in (left, right):
+    return pair_figure([(grey - black) / max(white - black, 1e-12), colours], pixel_nm * step)
+
+
+def pair_figure(
+    pictures: Sequence[np.ndarray], pixel_nm: float, titles: Sequence[str] = ("", "")
+) -> Figure:
+    """At one scale. Each is RGB, greys from 0 to 1, or `Phase` labels."""
+    rows, columns = np.max([picture.shape[:2] for picture in pictures], axis=0)
+    height_inches = float(np.clip(3.4 * rows / columns, 0.8, 2.7)) + 0.3
+    figure = Figure((_PAGE_WIDTH_INCHES, height_inches), layout="constrained")
+    pixel_um = pixel_nm / 1000
+    for axes, picture, title in zip(figure.subplots(1, 2), pictures, titles, strict=True):
+        extent_um = (0, picture.shape[1] * pixel_um, len(picture) * pixel_um, 0)
+        shown = _PHASE_RGB[picture] if picture.dtype == np.uint8 else picture
+        axes.imshow(shown, cmap="gray", vmin=0, vmax=1, extent=extent_um)
+        axes.set(xlim=(0, columns * pixel_um), ylim=(rows * pixel_um, 0))
+        axes.set_title(title, fontsize=8, parse_math=False)
         axes.set_axis_off()
-        length_um = scale_bar_um(extent_um[1])
-        start = (0.04 * extent_um[1], 0.94 * extent_um[2])
-        _scale_bar(axes, start, length_um, length_um)
-    handles = [Patch(color=c, label=n) for n, c in zip(LEGEND.names, LEGEND.colours, strict=True)]
-    figure.legend(handles=handles, loc="outside lower right", ncols=3, frameon=False, fontsize=8)
+        length_um = scale_bar_um(columns * pixel_um)
+        _scale_bar(axes, (0.04 * extent_um[1], 0.94 * extent_um[2]), length_um, length_um)
+    if any(picture.ndim == 3 or picture.dtype == np.uint8 for picture in pictures):
+        handles = [
+            Patch(color=c, label=n) for n, c in zip(LEGEND.names, LEGEND.colours, strict=True)
+        ]
+        figure.legend(
+            handles=handles, loc="outside lower right", ncols=3, frameon=False, fontsize=8
+        )
+    return figure
+
+
+def curves_figure(
+    first: Sequence[Curves], second: Sequence[Curves], names: Sequence[str]
+) -> Figure:
+    """The first's as full lines and the second's as dashes, two plots to a row."""
+    figure = Figure((_PAGE_WIDTH_INCHES, 0.3 + 0.95 * len(first)), layout="constrained")
+    for axes, *both in zip(figure.subplots(len(first) // 2, 2).ravel(), first, second, strict=True):
+        for curves, style in zip(both, _LINE_STYLES, strict=True):
+            for values, colour in zip(curves.values, LEGEND.colours, strict=True):
+                axes.plot(curves.x_um, values, style, color=colour, linewidth=1.2)
+        axes.set_title(curves.title, fontsize=8)
+        axes.set_xlabel(curves.x_label, fontsize=7)
+        axes.set_ylabel(curves.y_label, fontsize=7)
+        axes.set(xlim=(0, None), ylim=(0, None))
+        axes.tick_params(labelsize=6)
+        axes.spines[["top", "right"]].set_visible(False)
+    handles = [Line2D([], [], color=colour) for colour in LEGEND.colours]
+    handles += [Line2D([], [], color="grey", linestyle=style) for style in _LINE_STYLES]
+    legend = figure.legend(
+        handles,
+        [*LEGEND.names, *names],
+        loc="outside lower center",
+        ncols=5,
+        frameon=False,
+        fontsize=7,
+    )
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+    return figure
+
+
+def volumes_figure(volumes: Sequence[Volume], titles: Sequence[str]) -> Figure:
+    figure = Figure((_PAGE_WIDTH_INCHES, 3.0), layout="constrained")
+    for axes, volume, title in zip(
+        figure.subplots(1, 2, sharex=True, sharey=True), volumes, titles, strict=True
+    ):
+        _draw_cutaway(axes, volume)
+        axes.set_title(title, fontsize=8, parse_math=False)
     return figure
 
 

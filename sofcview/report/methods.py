@@ -1,8 +1,17 @@
 """How a reconstruction was obtained, in words."""
 
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
 from sofcview.core.version import __version__
+from sofcview.descriptors.catalogue import Descriptor
 from sofcview.inference.prediction import Prediction
 from sofcview.inference.reconstruction import Reconstruction
+from sofcview.inference.structures import FittedStructures
+from sofcview.report.image_facts import preparation_sentences
+
+if TYPE_CHECKING:
+    from sofcview.inference.fit_check import FitCheck
 
 
 def solids_statement(prediction: Prediction) -> str:
@@ -16,19 +25,10 @@ def solids_statement(prediction: Prediction) -> str:
 def image_statement(prediction: Prediction, image: int) -> str:
     section, reading = prediction.sections[image], prediction.readings[image]
     micrograph = section.micrograph
-    rows, columns = micrograph.analysed.shape
-    parts = [
-        f"{columns} × {rows} pixels of {section.pixel_nm:g} nm ({micrograph.pixel_size_source})"
-    ]
-    if micrograph.simulated:
-        parts.insert(0, "simulated image")
-    if micrograph.data_bar_rows:
-        parts.append(f"a data bar of {micrograph.data_bar_rows} rows left out")
+    sentences = [*["It is simulated."] * micrograph.simulated, *preparation_sentences(micrograph)]
     if reading.seen_nm != section.pixel_nm:
-        parts.append(f"analysed at {reading.seen_nm:g} nm")
-    if not section.came_segmented:
-        parts.append(f"{len(reading.squares)} cutouts")
-    return f"{micrograph.name}: {'; '.join(parts)}. {micrograph.origin}"
+        sentences.append(f"It was analysed at {reading.seen_nm:g} nm.")
+    return f"{micrograph.name}: {' '.join(sentences)} {micrograph.origin}"
 
 
 def _parameter_method(prediction: Prediction) -> str:
@@ -54,21 +54,76 @@ def _parameter_method(prediction: Prediction) -> str:
     )
 
 
-def method_paragraphs(reconstruction: Reconstruction) -> list[str]:
-    prediction = reconstruction.prediction
-    return [
+def structure_statement(fitted: FittedStructures) -> str:
+    """Which 3D model the image favours, and which was used."""
+    used = f"The volume is of {fitted.used.title}"
+    if not fitted.misfits:
+        return f"{used}. With one solid, the image cannot check that model."
+    misfits = ", ".join(f"{each.title} {misfit:.0f}" for each, misfit in fitted.misfits.items())
+    verdict = (
+        f"favours {fitted.favoured.title}"
+        if fitted.favoured
+        else "cannot decide between the 3D models"
+    )
+    if fitted.chosen is not None:
+        used += ", as the user chose"
+    elif fitted.follows_the_paper:
+        used += ", as in the paper"
+    spans = ", and the intervals span both models" if fitted.rival else ""
+    return f"The image {verdict} (misfit: {misfits}; a model's own sections give about 15). {used}{spans}."
+
+
+def anisotropy_statement(fitted: FittedStructures) -> str:
+    found = fitted.anisotropy
+    verdict = "anisotropic" if found.is_notable else "no notable anisotropy"
+    return (
+        f"Longest over shortest mean chord: {found.ratio:.2f}, at {found.degrees:.0f}° (chance "
+        f"gives up to {found.chance_ratio:.2f}): {verdict}."
+    )
+
+
+def fit_caption(fit: "FitCheck") -> str:
+    right = (
+        f"a simulated image of the prediction ({fit.conditions})"
+        if fit.conditions
+        else "a section of the prediction"
+    )
+    return f"Left: the middle of the image. Right: {right}. They should look alike, not the same."
+
+
+def definitions(descriptors: Iterable[Descriptor]) -> str:
+    return " ".join(f"{d.title}: {d.meaning[0].lower()}{d.meaning[1:]}" for d in descriptors)
+
+
+def prediction_paragraph(reconstruction: Reconstruction) -> str:
+    prediction, fitted = reconstruction.prediction, reconstruction.structures
+    grains = (
+        " A second model packs balls of the three phases, grows them until they meet and rounds "
+        "them by threshold dynamics; it was fitted to 31 statistics of the phase map's shapes, "
+        "which also decide between the two."
+    )
+    volume = (
+        "Its top face is the phase map; what lies beneath is one possibility of many."
+        if reconstruction.choices.continues_image
+        else "It is statistically like the sample, and is not the structure beneath the image."
+    )
+    return (
         f"Computed with sofcview {__version__}, seed {reconstruction.seed}. "
-        f"{solids_statement(prediction)} {_parameter_method(prediction)} "
-        "The volume is one realisation of that model, with the predicted fractions: it is "
-        "statistically like the sample, and is not the structure beneath the image.",
-        f"The descriptors were measured on {reconstruction.measured_on}, with tortuosity along z. "
-        "Areas, chords and the TPB of rough surfaces depend on that voxel size. "
-        + " ".join(
-            f"{d.title}: {d.meaning[0].lower()}{d.meaning[1:]}" for d in reconstruction.descriptors
-        ),
-        "The 90 % intervals cover the limited field of view, the networks' errors, and the scatter "
-        "between realisations and between the images given, as calibrated on simulated images. "
-        "They assume that the "
-        "sample is isotropic and that the model describes it. A real anode's areas, chords, TPB "
-        "and tortuosities rest on the model's shapes, and can lie outside their intervals.",
+        f"{solids_statement(prediction)} {_parameter_method(prediction)}{grains * bool(fitted.misfits)} "
+        f"{structure_statement(fitted)} {volume}"
+    )
+
+
+def method_paragraphs(reconstruction: Reconstruction) -> list[str]:
+    return [
+        prediction_paragraph(reconstruction),
+        f"Values from stereology were counted on the phase map at {reconstruction.section_nm:.4g} nm: "
+        "area from the boundaries that lines cross, and TPB length from the triple points. Values "
+        f"from the model were measured on {reconstruction.measured_on}, with paths along z. "
+        "Areas, chords and the TPB of rough surfaces depend on those sizes.",
+        definitions(reconstruction.descriptors),
+        "The 90 % intervals cover the limited field of view, the networks' errors, the scatter "
+        "between realisations and between the images given and, unless the image is just like the "
+        "random fields, the 3D model's own error, as found on simulated structures. They assume "
+        "that the sample is isotropic.",
     ]

@@ -18,6 +18,7 @@ from reportlab.platypus import Flowable, Image, KeepTogether, Paragraph, SimpleD
 
 from sofcview.core.version import __version__
 from sofcview.files.access import StrPath, writing
+from sofcview.report.tables import SPANNED
 
 BODY = ParagraphStyle("body", fontName="DejaVuSans", fontSize=8.5, leading=12, spaceAfter=5)
 CAPTION = ParagraphStyle("caption", BODY, fontSize=7.5, leading=10, textColor="#444444")
@@ -62,16 +63,20 @@ def table(rows: list[list[str]], points: float = 8) -> Table:
     style: list[tuple] = [
         ("FONT", (0, 0), (-1, -1), "DejaVuSans", points),
         ("FONT", (0, 0), (-1, 0), "DejaVuSans-Bold", points),
+        ("TOPPADDING", (0, 0), (-1, -1), 2),
+        ("BOTTOMPADDING", (0, 0), (-1, -1), 2),
         ("LINEBELOW", (0, 0), (-1, 0), 0.6, "black"),
         ("ROWBACKGROUNDS", (0, 1), (-1, -1), ["white", "#f1f3f6"]),
     ]
     for index, row in enumerate(rows):
-        if len(row) < len(rows[0]):
-            # One value that belongs to no column.
-            style += [
-                ("SPAN", (1, index), (-1, index)),
-                ("ALIGN", (1, index), (-1, index), "CENTER"),
-            ]
+        if SPANNED in row:
+            span = (
+                (row.index(SPANNED) - 1, index),
+                (row.index(SPANNED) + row.count(SPANNED) - 1, index),
+            )
+            style += [("SPAN", *span), ("ALIGN", *span, "CENTER")]
+        elif index and row[0] == rows[0][0] == "":
+            style.append(("FONT", (0, index), (-1, index), "DejaVuSans-Bold", points))
     return Table(rows, style=style, hAlign="LEFT", spaceAfter=6, repeatRows=1)
 
 

@@ -4,12 +4,15 @@ import math
 from typing import TYPE_CHECKING
 
 from sofcview.core.estimate import Estimate
-from sofcview.core.phases import LEGEND, Legend
-from sofcview.descriptors.catalogue import Descriptors
+from sofcview.core.phases import LEGEND, Interface, Legend, Phase
+from sofcview.descriptors.catalogue import DESCRIPTORS, PAPER_KEYS, Descriptors, Key, Part
 
 if TYPE_CHECKING:
+    from sofcview.inference.descriptor_intervals import Source
     from sofcview.inference.reconstruction import Reconstruction
 
+# A cell that the one on its left runs on into. It prints as nothing.
+SPANNED = " "
 PARAMETER_LABELS = {
     "lambda_y": "λY",
     "lambda_z": "λZ",
@@ -44,30 +47,57 @@ def cell_text(value: Estimate | float) -> str:
     return f"{value:.4g}"
 
 
+def part_name(part: Part, legend: Legend = LEGEND) -> str:
+    if isinstance(part, Interface):
+        first, second = part.phases
+        return f"{legend.names[first]}–{legend.names[second].lower()}"
+    return "" if part is None else legend.names[part]
+
+
+def value_text(descriptors: Descriptors[Estimate] | Descriptors[float], key: Key) -> str:
+    if (value := descriptors[key]) is not None:
+        return cell_text(value)
+    is_unknown = descriptors.pores_only and key[1] is not Phase.PORE
+    return "not known" if is_unknown else DESCRIPTORS[key[0]].absent
+
+
 def descriptor_rows(
     descriptors: Descriptors[Estimate] | Descriptors[float],
     legend: Legend = LEGEND,
+    sources: "dict[str, Source] | None" = None,
 ) -> list[list[str]]:
-    """A header and a row for each descriptor. The TPB's row has one value."""
-    rows = [["", *legend.names]]
+    """A row for each descriptor, and a header above each run of phases or interfaces.
+
+    The TPB's rows have one value, and `SPANNED` in place of the others.
+    """
+    rows: list[list[str]] = []
     for descriptor in descriptors:
-        cells = [
-            descriptor.absent if value is None else cell_text(value)
-            for value in descriptors.row(descriptor)
-        ]
-        rows.append([descriptor.label, *cells])
+        named = descriptor.parts if len(descriptor.parts) > 1 else Phase
+        header = ["", *(part_name(part, legend) for part in named), *["From"] * bool(sources)]
+        if not rows or (len(descriptor.parts) > 1 and header not in rows):
+            rows.append(header)
+        cells = [value_text(descriptors, (descriptor.key, part)) for part in descriptor.parts]
+        source = [sources[descriptor.key].value] if sources else []
+        rows.append([descriptor.label, *cells, *[SPANNED] * (len(Phase) - len(cells)), *source])
     return rows
 
 
-def parameter_rows(parameters: dict[str, Estimate]) -> list[list[str]]:
+def parameter_rows(parameters: dict[str, Estimate | None]) -> list[list[str]]:
     return [["", "Value", "90 % interval", "Meaning"]] + [
-        [PARAMETER_LABELS[key], *estimate_texts(estimate), PARAMETER_MEANINGS[key]]
-        for key, estimate in parameters.items()
+        [
+            PARAMETER_LABELS[key],
+            *(estimate_texts(value) if value else ("not known", "")),
+            PARAMETER_MEANINGS[key],
+        ]
+        for key, value in parameters.items()
     ]
 
 
 def descriptor_caption(reconstruction: "Reconstruction") -> str:
-    return f"With 90 % intervals. Measured on {reconstruction.measured_on}."
+    return (
+        f"With 90 % intervals. Stereology counts on the phase map at {reconstruction.section_nm:.4g} nm. "
+        f"The model is {reconstruction.structures.used.title}, on {reconstruction.measured_on}."
+    )
 
 
 def parameter_advice(more_images: dict[str, int | None]) -> str:
@@ -75,10 +105,11 @@ def parameter_advice(more_images: dict[str, int | None]) -> str:
 
 
 def descriptor_advice(more_images: Descriptors[int]) -> str:
-    """A descriptor counts as halved once it is for every phase that can be."""
+    """A descriptor counts as halved once it is for every phase that can be. The paper's will do."""
     return _halving_advice({
         descriptor.plural: max(filter(None, more_images.row(descriptor)), default=None)
         for descriptor in more_images
+        if descriptor.key in PAPER_KEYS
     })  # fmt: skip
 
 

@@ -222,12 +222,13 @@ def feature_table(analyses: Sequence[Analysis]) -> list[list[object]]:
 def pair_table(analyses: Sequence[Analysis]) -> Iterator[Sequence[object]]:
     """The finite pairs of one image, each with its pixel in the micrograph."""
     pattern = analyses[0].pattern
-    unit, zoom = pattern.unit, pattern.crop[2] / pattern.level.shape[1]
+    unit, (left, top, width, height) = pattern.unit, pattern.crop
     yield ["phase", "degree", f"birth_{unit}", f"death_{unit}", "x_px", "y_px", "simulated"]
     for analysis in analyses:
         for diagram in analysis.diagrams:
             finite = diagram.only(diagram.deaths < float("inf"))
-            xs, ys = pattern.crop[0] + finite.columns * zoom, pattern.crop[1] + finite.rows * zoom
+            xs = left + finite.columns * width / pattern.level.shape[1]
+            ys = top + finite.rows * height / len(pattern.level)
             columns = (part.tolist() for part in (finite.births, finite.deaths, xs, ys))
             for pair in zip(*columns, strict=True):
                 yield [analysis.phase, diagram.degree, *pair, pattern.micrograph.simulated]

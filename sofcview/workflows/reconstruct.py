@@ -6,8 +6,10 @@ from typing import Any
 
 from sofcview.core.progress import SILENT, Progress
 from sofcview.files.access import StrPath, require_writable
-from sofcview.files.volumes import write_volume
-from sofcview.inference.reconstruction import Reconstruction, reconstruct_sample
+from sofcview.inference.reconstruction import Reconstruction, reconstruct_in_stages
+from sofcview.inference.structures import FittedStructures
+from sofcview.microstructure.choices import Structure, VolumeChoices, structure_named
+from sofcview.workflows.export import export_volume
 from sofcview.workflows.predict import ImageSource, predict, provenance
 
 VOLUME_FILE = "volume.tif"
@@ -20,6 +22,9 @@ def reconstruct(
     size: int | None = None,
     voxel_nm: float | None = None,
     seed: int = 0,
+    structure: str | Structure | None = None,
+    continue_image: bool = False,
+    quick: bool = False,
     progress: Progress = SILENT,
     **predict_options: Any,
 ) -> Reconstruction:
@@ -27,9 +32,17 @@ def reconstruct(
 
     `size` is the volume's side in voxels. The descriptors always come from a volume at least 20
     mean chords wide, so a smaller size does not change them. `seed` chooses the realisation.
+    `structure` is "fields" or "grains", to overrule the image's choice of 3D model. With
+    `continue_image`, the volume's top face is the first image's phase map and `size` its depth.
+    `quick` leaves out the slow descriptors, the distributions and the check of fit.
     """
-    prediction = predict(images, progress=progress.part(0, 0.1), **predict_options)
-    return reconstruct_sample(prediction, size, voxel_nm, seed, progress.part(0.1, 1))
+    choices = VolumeChoices(seed, structure_named(structure), continue_image, size, voxel_nm)
+    prediction = predict(images, progress=progress.part(0, 0.05), **predict_options)
+    fitted, middle = FittedStructures.of(prediction, choices.structure), 1 if quick else 0.3
+    stages = reconstruct_in_stages(
+        fitted, choices, progress.later(0.05, middle), progress.later(middle, 1)
+    )
+    return next(stages) if quick else list(stages)[-1]
 
 
 def save_reconstruction(
@@ -49,7 +62,16 @@ def save_reconstruction(
     save_volume(reconstruction, Path(folder, VOLUME_FILE), overwrite)
 
 
-def save_volume(reconstruction: Reconstruction, path: StrPath, overwrite: bool = False) -> None:
-    """As TIFF or VTK, with a record of what it was predicted from."""
-    facts = provenance(reconstruction.prediction) | {"seed": reconstruction.seed}
-    write_volume(reconstruction.volume, path, overwrite, facts)
+def save_volume(
+    reconstruction: Reconstruction,
+    path: StrPath,
+    overwrite: bool = False,
+    progress: Progress = SILENT,
+) -> list[Path]:
+    """As `export_volume`, with a record of what it was predicted from."""
+    facts = provenance(reconstruction.prediction) | {
+        "seed": reconstruction.seed,
+        "structure": reconstruction.structures.used.value,
+        "top_face": "the phase map" if reconstruction.choices.continues_image else None,
+    }
+    return export_volume(reconstruction.volume, path, overwrite, facts, progress)

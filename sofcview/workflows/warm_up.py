@@ -4,14 +4,14 @@ import numpy as np
 
 from sofcview.core.progress import Progress
 from sofcview.core.volume import Volume
-from sofcview.descriptors.catalogue import DESCRIPTORS
+from sofcview.descriptors.catalogue import QUICK_KEYS
 from sofcview.descriptors.measure import measure
 
 
 def compile_descriptors(progress: Progress) -> None:
     volume = Volume(np.arange(64).reshape(4, 4, 4) % 3, 50.0)
-    for done, key in enumerate(DESCRIPTORS):
-        progress.part(done / len(DESCRIPTORS), 1, "Compiling (first run only)")
+    for done, key in enumerate(QUICK_KEYS):
+        progress.part(done / len(QUICK_KEYS), 1, "Compiling (first run only)")
         measure(volume, only=[key])
 
 

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from sofcview.core.phases import TPB_COLOUR, Legend
-from sofcview.descriptors.catalogue import DESCRIPTORS
+from sofcview.descriptors.catalogue import PAPER_KEYS
 from sofcview.gui import style
 from sofcview.gui.interval_plot import IntervalPlot
 from sofcview.report import tables
@@ -109,7 +109,7 @@ class ResultsPane(QTabWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setMinimumHeight(228)
-        self.descriptors = _Page(len(DESCRIPTORS))
+        self.descriptors = _Page(len(PAPER_KEYS))
         self.parameters = _Page(len(tables.PARAMETER_LABELS))
         self.addTab(self.descriptors, "Descriptors")
         self.addTab(self.parameters, "Parameters and cutouts")

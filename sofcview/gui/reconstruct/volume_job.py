@@ -14,15 +14,22 @@ def build_volume(
     prediction: "Prediction", choices: VolumeChoices, progress: Progress, tell: Callable[..., None]
 ) -> None:
     """`tell` gets the fields of `Findings` as they are found."""
-    from sofcview.inference.reconstruction import preview_volume, reconstruct_sample, view_width_um
-
-    preview = preview_volume(prediction, choices.seed)
-    tell(prediction=prediction, view_width_um=view_width_um(prediction), volume=preview)
-    tell(cutout_answers=prediction.cutout_answers())
-    reconstruction = reconstruct_sample(
-        prediction,
-        seed=choices.seed,
-        progress=progress,
-        on_volume=lambda volume: tell(volume=volume, volume_is_preview=False),
+    from sofcview.inference.reconstruction import (
+        preview_volume,
+        reconstruct_in_stages,
+        view_width_um,
     )
-    tell(reconstruction=reconstruction)
+    from sofcview.inference.structures import FittedStructures
+
+    fitted = FittedStructures.of(prediction, choices.structure)
+    preview = preview_volume(fitted, choices.seed)
+    tell(prediction=prediction, view_width_um=view_width_um(fitted), volume=preview)
+    tell(cutout_answers=prediction.cutout_answers())
+    for found in reconstruct_in_stages(
+        fitted,
+        choices,
+        progress.later(0, 0.3),
+        progress.later(0.3, 1),
+        on_volume=lambda volume: tell(volume=volume, volume_is_preview=False),
+    ):
+        tell(reconstruction=found)

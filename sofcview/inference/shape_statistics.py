@@ -1,0 +1,147 @@
+"""Statistics of phase maps that tell the 3D models apart, and do not depend on the scale.
+
+Pair statistics alone hardly do. These add the curvature of the boundaries, the necks and gaps that
+a little blur closes, and the angles at the triple points. Lengths count in half-lengths: the lag at
+which two points' chance of differing is half of its final value.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from sofcview.core.phases import Phase
+from sofcview.descriptors import sections
+from sofcview.descriptors.lines import lines_along, pair_counts
+from sofcview.descriptors.sections import EXCLUDED
+from sofcview.inference.phase_maps import PhaseMap
+
+_CELLS_PER_HALF_LENGTH = 4.5
+# This hides what a network's map gets wrong about rough edges.
+_CLEANING_CELLS = 1.0
+_BLURS_HALF_LENGTHS = (0.4, 0.9, 1.8)
+_LEVELS = (0.3, 0.7)
+# More would be more certain than the models are true.
+_MOST_CELLS = 250_000
+_LAGS = np.unique(np.geomspace(1, 200, 16).round().astype(int))
+
+
+@dataclass(frozen=True)
+class ShapeStatistics:
+    values: np.ndarray
+    fractions: np.ndarray
+    half_length_nm: float
+    area_half_lengths2: float
+
+    @classmethod
+    def of_maps(cls, maps: Sequence[PhaseMap]) -> "ShapeStatistics":
+        half_length_nm = _half_length_nm(maps)
+        cell_nm = half_length_nm / _CELLS_PER_HALF_LENGTH
+        most = max(_MOST_CELLS // len(maps), 100**2)
+        cleaned = [_cleaned(each, cell_nm, most) for each in maps]
+        counts = np.sum(
+            [np.bincount(each.ravel(), minlength=4)[:3] + 1 for each in cleaned], axis=0
+        )
+        fractions = counts / counts.sum()
+        cells, *sums = np.sum([_local_sums(each, fractions) for each in cleaned], axis=0)
+        means = np.array(sums) / max(cells, 1)
+        return cls(
+            _scale_free(means, fractions),
+            fractions,
+            half_length_nm,
+            (cells + 1) / _CELLS_PER_HALF_LENGTH**2,
+        )
+
+
+def _half_length_nm(maps: Sequence[PhaseMap]) -> float:
+    lags_nm = np.geomspace(0.5, 200, 200) * min(each.pixel_nm for each in maps)
+    curves, areas = [], []
+    for each in maps:
+        lags = np.append(0, _LAGS[min(each.labels.shape) > _LAGS])
+        counts = np.add(*(pair_counts(lines_along(each.labels, axis), lags) for axis in (0, 1)))
+        same = counts[:, :-1] / np.maximum(counts[:, -1:], 1)
+        differing = (1 - same.sum(axis=1)) / max(1 - same[0] @ same[0], 1e-6)
+        curves.append(np.interp(lags_nm, lags * each.pixel_nm, np.maximum.accumulate(differing)))
+        areas.append(each.labels.size * each.pixel_nm**2)
+    return float(np.interp(0.5, np.average(curves, axis=0, weights=areas), lags_nm))
+
+
+def _cleaned(phase_map: PhaseMap, cell_nm: float, most_cells: int) -> np.ndarray:
+    """The map on cells, from its least masked part if it is large."""
+    labels, pixels_per_cell = phase_map.labels, cell_nm / phase_map.pixel_nm
+    share = min(math.sqrt(most_cells / labels.size) * pixels_per_cell, 1)
+    rows, columns = (max(int(share * side), 1) for side in labels.shape)
+    places = [(0.5, 0.5), *((y, x) for y in (0, 0.5, 1) for x in (0, 0.5, 1))]
+    corners = [
+        np.multiply(p, np.subtract(labels.shape, (rows, columns))).astype(int) for p in places
+    ]
+    windows = (labels[top : top + rows, left : left + columns] for top, left in corners)
+    window = min(windows, key=lambda each: np.count_nonzero(each[::4, ::4] == EXCLUDED))
+    size = (max(round(columns / pixels_per_cell), 2), max(round(rows / pixels_per_cell), 2))
+    shares = [
+        Image.fromarray((window == label).astype(np.float32)).resize(
+            size, Image.Resampling.BILINEAR
+        )
+        for label in (*Phase, EXCLUDED)
+    ]
+    smooth = ndimage.gaussian_filter(np.array(shares), _CLEANING_CELLS, axes=(1, 2))
+    return sections.with_exclusions(smooth[:-1].argmax(axis=0).astype(np.uint8), smooth[-1] > 0.2)
+
+
+def _local_sums(labels: np.ndarray, fractions: np.ndarray) -> np.ndarray:
+    """The number of cells counted, then the sum over them of each local quantity."""
+    is_phase = np.equal.outer(np.arange(len(Phase)), labels)
+    blurred = []
+    for half_lengths in _BLURS_HALF_LENGTHS:
+        shares = ndimage.gaussian_filter(
+            is_phase.astype(np.float32),
+            half_lengths * _CELLS_PER_HALF_LENGTH,
+            mode="constant",
+            truncate=3,
+            axes=(1, 2),
+        )
+        known = shares.sum(axis=0)
+        blurred.append(shares / np.maximum(known, 1e-6))
+        if len(blurred) == 2:
+            counted = (known > 0.85) & sections.counted_pixels(labels)
+    fine, middle, coarse = (
+        shares - fractions.astype(np.float32)[:, None, None] for shares in blurred
+    )
+    triple = blurred[0].prod(axis=0)
+    quantities = [
+        *sections.interface_areas_per_pixel(labels),
+        sections.tpb_per_pixel2(labels),
+        *(triple * blurred[0]),
+        *(fine * fine),
+        *(middle * middle),
+        *(coarse * coarse),
+        *(fine * fine * fine),
+        *(middle * middle * middle),
+        *_turning(is_phase),
+        *(each for level in _LEVELS for each in _turning(blurred[0] > level)),
+    ]
+    weights = counted.ravel().astype(np.float32)
+    return np.array([weights.sum(), *(each.ravel() @ weights for each in quantities)], float)
+
+
+def _turning(inside: np.ndarray) -> np.ndarray:
+    """Convex corners less concave ones. Four of them make an island."""
+    padded = np.pad(inside, ((0, 0), (0, 1), (0, 1))).view(np.uint8)
+    corner = padded[:, :-1, :-1] + padded[:, 1:, :-1] + padded[:, :-1, 1:] + padded[:, 1:, 1:]
+    return (corner == 1).astype(np.float32) - (corner == 3)
+
+
+def _scale_free(means: np.ndarray, fractions: np.ndarray) -> np.ndarray:
+    areas, tpb, triple, variances, third_moments, turning = np.split(means, [3, 4, 7, 16, 22])
+    variances, triple = variances + 1e-6, triple + 1e-7
+    return np.concatenate([
+        np.sqrt(np.maximum(areas, 0)),
+        np.sqrt([*tpb, triple.sum()]),
+        triple[:2] / triple.sum(),
+        np.log(variances / np.tile(fractions * (1 - fractions), 3)),
+        third_moments / variances[:6] ** 1.5,
+        turning,
+    ])  # fmt: skip

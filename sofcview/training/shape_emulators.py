@@ -1,0 +1,115 @@
+"""Making the emulators of `inference.shape_fit`: `python -m sofcview.training.shape_emulators DIR`.
+
+They see simulated sections only. It takes about 15 minutes on one core, and a stopped run carries on.
+"""
+
+import math
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from scipy import stats
+from sklearn.neural_network import MLPRegressor
+
+from sofcview.inference.phase_maps import PhaseMap
+from sofcview.inference.shape_fit import (
+    GRAIN_SETTINGS,
+    SETTING_SPREAD,
+    emulator_input,
+    fractions_in,
+    grains_of,
+)
+from sofcview.inference.shape_statistics import ShapeStatistics
+from sofcview.microstructure.excursion_model import Parameters, generate
+from sofcview.microstructure.grain_model import generate_grains
+
+_CASES_A_FILE = 250
+_HELD_OUT_SHARE = 0.15
+Drawing = Callable[[np.ndarray, np.random.Generator], tuple[np.ndarray, np.ndarray, float]]
+
+
+def draw_grains(
+    fractions: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Settings, sections with pixels of 1 nm, and the model's scale in nm."""
+    reach = 1 / (1.3 * SETTING_SPREAD)
+    settings = stats.truncnorm.rvs(-reach, reach, size=GRAIN_SETTINGS, random_state=rng) / reach
+    radius_nm = rng.uniform(4, 7)
+    side, gap = round(33 * radius_nm), round(2.6 * radius_nm)
+    grains = grains_of(settings, fractions, radius_nm)
+    volume = generate_grains(grains, (2 * gap + 1, side, side), 1.0, int(rng.integers(1 << 31)))
+    return settings, volume.labels[::gap], radius_nm
+
+
+def draw_fields(
+    fractions: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, float]:
+    settings = rng.uniform(-1, 1, 3)
+    scale_nm, ratio = rng.uniform(9, 22), math.exp(0.75 * settings[0])
+    p2, p4 = np.minimum(1.8 + 0.4 * settings[1:], 2)
+    p1, p3 = 1000 / scale_nm * ratio, 1000 / scale_nm / ratio
+    parameters = Parameters.from_fractions(fractions[0], fractions[1], p1, p2, p3, p4)
+    side = round(20 * scale_nm)
+    return (
+        settings,
+        generate(parameters, (1, side, side), 1.0, int(rng.integers(1 << 31))).labels,
+        scale_nm,
+    )
+
+
+def _cases(draw: Drawing, path: Path, seed: int) -> dict[str, np.ndarray]:
+    if not path.exists():
+        rng, inputs, outputs, areas = np.random.default_rng(seed), [], [], []
+        for _ in range(_CASES_A_FILE):
+            settings, sections, scale_nm = draw(0.03 + 0.91 * rng.dirichlet([4.0] * 3), rng)
+            seen = ShapeStatistics.of_maps([PhaseMap(each, 1.0) for each in sections])
+            inputs.append(emulator_input(seen.fractions, settings))
+            outputs.append([*seen.values, math.log(seen.half_length_nm / scale_nm)])
+            areas.append(seen.area_half_lengths2)
+        np.savez(path, inputs=inputs, outputs=outputs, areas=areas)
+    return dict(np.load(path))
+
+
+def make_emulator(name: str, draw: Drawing, files: int, folder: Path) -> None:
+    parts = [_cases(draw, folder / f"cases_{name}_{seed}.npz", seed) for seed in range(files)]
+    inputs, outputs, areas = (np.concatenate([part[key] for part in parts]) for key in parts[0])
+    fractions = fractions_in(inputs)
+    held = round(_HELD_OUT_SHARE * len(inputs))
+    # The statistics' errors go together. Learning them decorrelated spends the effort where it tells.
+    basis = np.column_stack([inputs, inputs**2, np.ones(len(inputs))])
+    errors = outputs - basis @ np.linalg.lstsq(basis, outputs)[0]
+    mean, colouring = outputs.mean(axis=0), np.linalg.cholesky(np.cov(errors.T)).T
+    network = MLPRegressor(
+        hidden_layer_sizes=(64, 64),
+        activation="tanh",
+        alpha=0.3,
+        max_iter=600,
+        n_iter_no_change=30,
+        random_state=0,
+    ).fit(inputs[held:], (outputs[held:] - mean) @ np.linalg.inv(colouring))
+    first, second, last = map(np.vstack, zip(network.coefs_, network.intercepts_, strict=True))
+    last = last @ colouring
+    last[-1] += mean
+    errors = outputs[:held] - mean - network.predict(inputs[:held]) @ colouring
+    errors = errors[:, :-1] * np.sqrt(areas[:held, None])
+    logs = np.log(3 * fractions[:held])
+    trend = np.column_stack([logs, np.ones(held)])
+    powers = np.linalg.lstsq(
+        trend, np.log(np.abs(errors) + 0.3 * np.median(np.abs(errors), axis=0))
+    )[0][:-1]
+    noise = np.cov((errors / np.exp(logs @ powers)).T)
+    np.savez(
+        folder / f"{name}.npz",
+        first=first,
+        second=second,
+        last=last,
+        noise_covariance=noise,
+        noise_powers=powers,
+    )
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).mkdir(exist_ok=True)
+    make_emulator("grains", draw_grains, 32, Path(sys.argv[1]))
+    make_emulator("fields", draw_fields, 16, Path(sys.argv[1]))
