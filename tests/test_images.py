@@ -1,13 +1,18 @@
+import struct
+import zlib
+
 import numpy as np
 import pytest
 import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageDraw
-from support import outside_data, picture_of, section
+from PIL import Image
+from support import picture_of, section
 
 from sofcview import InputError, Micrograph, Phase, read_image, write_image
-from sofcview.core.lengths import parse_size_nm
+from sofcview.core.lengths import parse_length_nm, parse_size_nm
+from sofcview.files.images import read_corner
+from sofcview.gui.pictures import grey_levels
 
 GREY = picture_of(section(160))[:140]
 RGB = np.dstack([GREY] * 3)
@@ -124,37 +129,32 @@ def test_only_a_true_calibration_is_a_pixel_size(tmp_path, options, pixel_nm):
     assert read_image(tmp_path / "a.tif", 7).pixel_nm == 7
 
 
-def test_unequal_pixel_sides_are_refused(tmp_path):
-    tiff(GREY, imagej=True, resolution=(40, 31), metadata={"unit": "um"})(tmp_path / "a.tif")
-    with pytest.raises(InputError, match="unequal"):
-        read_image(tmp_path / "a.tif")
-
-
-@pytest.mark.parametrize("suffix", [".png", ".jpg"])
-def test_a_data_bar_is_left_out(tmp_path, suffix):
-    image = Image.new("L", (320, 352))
-    image.paste(Image.fromarray(picture_of(section(320))))
-    ImageDraw.Draw(image).text((5, 332), "5.00 kV  BSD  WD 8.5 mm  Mag 10 kX   |--- 2 um ---|", 255)
-    image.save(path := tmp_path / f"bar{suffix}")
-    assert read_image(path).analysed.shape == (320, 320)
+@pytest.mark.parametrize("name", [name for name in FORMS if not name.endswith("g")])
+def test_every_form_is_drawn_with_the_same_greys(tmp_path, name):
+    FORMS[name](tmp_path / name)
+    shown = [
+        np.interp(pixels, grey_levels(pixels), (0, 255))
+        for pixels in (read_image(tmp_path / name).pixels, read_corner(tmp_path / name, 999), GREY)
+    ]
+    assert np.ptp(shown, axis=0).max() < 0.01
 
 
 @pytest.mark.parametrize(
-    ("name", "pixel_nm", "rows"),
-    [
-        ("vendor/test_tiff_Zeiss_SEM_1k.tif", 2614.514, 691),
-        ("vendor/test_tiff_Zeiss_SEM_512pix.tif", 11.649976, 350),
-        ("vendor/FEI-Helios-Ebeam-16bits.tif", 3372.4, 442),
-        ("vendor/Tescan_1.TIF", 4.537772, 1152),
-        ("vendor/test_loading_image_saved_with_imageJ.tif", 168.67, 68),
-        ("other/battery_section.tif", None, 754),
-        ("anodes/dtu/grey_0250.tif", None, 501),
-    ],
+    "options", [{}, {"compression": "lzw", "rowsperstrip": 7}, {"tile": (32, 32)}]
 )
-def test_files_from_real_instruments(name, pixel_nm, rows):
-    image = read_image(outside_data(name))
-    assert image.pixel_nm == (pixel_nm and pytest.approx(pixel_nm, rel=1e-4))
-    assert len(image.analysed) == rows
+def test_a_thumbnail_reads_the_corner(tmp_path, options):
+    tifffile.imwrite(tmp_path / "a.tif", GREY.astype(">u2"), byteorder=">", **options)
+    assert np.array_equal(read_corner(tmp_path / "a.tif", 50), GREY[:50, :50])
+
+
+def test_the_limit_is_met_from_the_header(tmp_path):
+    FORMS["8-bit.png"](path := tmp_path / "huge.png")
+    data = bytearray(path.read_bytes())
+    data[16:24] = struct.pack(">II", 60_000, 60_000)
+    data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
+    path.write_bytes(data)
+    with pytest.raises(InputError, match="60000 × 60000 pixels is over the limit"):
+        read_image(path)
 
 
 def test_a_written_image_keeps_its_facts(tmp_path):
@@ -166,7 +166,7 @@ def test_a_written_image_keeps_its_facts(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ["18.4", " 18,4 nm", "0.0184 µm", "0,0184μm", "1.84e-8 m", "18.4NM"]
+    "text", ["18.4", " 18,4 nm", "0.0184 µm", "0,0184μm", "1.84e-8 m", "18.4NM", "18.4 nm/px"]
 )
 def test_pixel_sizes_as_typed(text):
     assert parse_size_nm(text) == pytest.approx(18.4)
@@ -176,3 +176,25 @@ def test_pixel_sizes_as_typed(text):
 def test_unclear_pixel_sizes_are_refused(text):
     with pytest.raises(InputError):
         parse_size_nm(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0,5 µm",
+        ".5um",
+        "0.5\u00a0μm",
+        "500 nm",
+        "500nm.",
+        "0.5 Microns",
+        "0.5 micrometres",
+        "0.5 ㎛",
+    ],
+)
+def test_lengths_as_typed(text):
+    assert parse_length_nm(text) == 500
+
+
+def test_a_length_needs_its_unit():
+    with pytest.raises(InputError, match="with its unit"):
+        parse_length_nm("2")

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from sofcview.core.errors import InputError
-from sofcview.core.lengths import parse_size_nm
+from sofcview.core.image_setup import BrushStroke, Polygon
+from sofcview.core.lengths import parse_length_nm, parse_size_nm
 from sofcview.core.phases import Phase, phase_named
 
 Parsed = TypeVar("Parsed")
@@ -78,6 +79,31 @@ def patch(text: str) -> tuple[int, ...]:
     return tuple(map(whole_number, items(text)))
 
 
+def parse_points(text: str) -> Polygon:
+    values = [parse_number(value) for value in re.split(r"[,;\s]+", text.strip())]
+    if len(values) % 2:
+        raise InputError(f"'{text}' is not a list of points like X1,Y1,X2,Y2.")
+    return tuple(zip(values[::2], values[1::2], strict=True))
+
+
+@option_type
+def scale_bar(text: str) -> tuple[float, float]:
+    pixels, equals, length = text.partition("=")
+    if not equals:
+        raise InputError(
+            f"'{text}' is not like 153=2um, the bar's length in pixels and as labelled."
+        )
+    return parse_number(pixels.lower().strip().removesuffix("px")), parse_length_nm(length)
+
+
+@option_type
+def stroke(text: str) -> BrushStroke:
+    if text.count(":") != 2:
+        raise InputError(f"'{text}' is not like nickel:3:10,20,40,25 (phase, radius, points).")
+    phase, radius, path = text.split(":")
+    return BrushStroke(phase, parse_points(path), parse_number(radius))
+
+
 @option_type
 def named_file(text: str) -> tuple[str, Path]:
     name, _, path = text.partition("=")
@@ -87,5 +113,8 @@ def named_file(text: str) -> tuple[str, Path]:
 
 
 real = option_type(parse_number)
+degrees = option_type(lambda text: parse_number(text.strip().removesuffix("°")))
+points = option_type(parse_points)
+length_um = option_type(lambda text: parse_length_nm(text, bare_unit="µm") / 1000)
 pixel_size = option_type(parse_size_nm)
 voxel_size = option_type(lambda text: parse_size_nm(text, "voxel size"))

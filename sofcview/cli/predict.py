@@ -1,15 +1,18 @@
 """`sofcview predict`."""
 
 from argparse import Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from sofcview.cli.image_arguments import setup_from
 from sofcview.cli.output import Outcome, table
 from sofcview.core.errors import InputError
+from sofcview.core.estimate import Estimate
 from sofcview.core.phases import LEGEND
 from sofcview.core.progress import Progress
 from sofcview.files.access import require_not_source, require_writable
+from sofcview.files.images import read_image
 from sofcview.inference.model_store import load_model
 from sofcview.inference.prediction import Prediction
 from sofcview.report import tables
@@ -20,13 +23,17 @@ from sofcview.workflows import predict as workflow
 def run_predict(options: Namespace, progress: Progress) -> Outcome:
     # A wrong model name is one error, not one for each image.
     load_model(options.model)
-    entries: list[dict[str, Any]] = []
+    chosen, entries = prediction_options(options), list[dict[str, Any]]()
     texts, warnings, errors = [], [], []
     for index, path in enumerate(options.images):
         part = progress.part(index / len(options.images), (index + 1) / len(options.images))
         try:
             map_path = phase_map_path(options, index)
-            prediction = workflow.predict(path, progress=part, **prediction_options(options))
+            if index > 0 and (setup := chosen["setup"]).strokes:
+                # They lie on the first image, and carry over to the others.
+                chosen["painted"] = [read_image(options.images[0], setup=setup)]
+                chosen["setup"] = replace(setup, strokes=())
+            prediction = workflow.predict(path, progress=part, **chosen)
             if map_path is not None:
                 workflow.save_phase_map(prediction, map_path, options.overwrite)
         except InputError as error:
@@ -34,7 +41,10 @@ def run_predict(options: Namespace, progress: Progress) -> Outcome:
             errors.append(str(error))
             continue
         entries.append({"file": str(path), **prediction_document(prediction)})
-        fractions = map(tables.cell_text, prediction.volume_fraction.values())
+        fractions = [
+            "not known" if value is None else tables.cell_text(value)
+            for value in prediction.volume_fraction.values()
+        ]
         fraction_table = table([["", *LEGEND.names], ["Volume fraction", *fractions]])
         texts.append(f"{path}\n{prediction_text(prediction)}\n\n{fraction_table}")
         warnings += [notice.message for notice in prediction.warnings]
@@ -42,8 +52,8 @@ def run_predict(options: Namespace, progress: Progress) -> Outcome:
 
 
 def prediction_options(options: Namespace) -> dict[str, Any]:
-    names = ("pixel_nm", "brighter", "labels", "model", "anyway")
-    return {name: getattr(options, name) for name in names}
+    names = ("brighter", "labels", "model", "anyway")
+    return {name: getattr(options, name) for name in names} | {"setup": setup_from(options)}
 
 
 def phase_map_path(options: Namespace, index: int) -> Path | None:
@@ -65,16 +75,25 @@ def prediction_document(prediction: Prediction) -> dict[str, Any]:
         "pixel_nm": prediction.sections[0].pixel_nm,
         "simulated": prediction.simulated,
         "model": prediction.model.name,
-        "parameters": {key: asdict(value) for key, value in prediction.parameters.items()},
-        "volume_fraction": {key: asdict(v) for key, v in prediction.volume_fraction.items()},
+        "parameters": _estimates(prediction.parameters),
+        "volume_fraction": _estimates(prediction.volume_fraction),
+        "pores_only": prediction.pores_only,
+        "analysed_anyway": bool(workflow.anyway_reasons(prediction)),
         "more_images_to_halve": prediction.more_images,
         "warnings": [asdict(notice) for notice in prediction.warnings],
     }
 
 
+def _estimates(by_key: dict[str, Estimate | None]) -> dict[str, Any]:
+    return {key: value and asdict(value) for key, value in by_key.items()}
+
+
 def prediction_text(prediction: Prediction) -> str:
+    lines = [f"Analysed anyway. {reason}" for reason in workflow.anyway_reasons(prediction)]
+    if prediction.pores_only:
+        return "\n".join([*lines, "The solids cannot be told apart, so these are the pores alone."])
     rows, advice = (
         tables.parameter_rows(prediction.parameters),
         tables.parameter_advice(prediction.more_images),
     )
-    return f"{solids_statement(prediction)}\n{table(rows)}\n{advice}"
+    return "\n".join([*lines, solids_statement(prediction), table(rows), advice])

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from sofcview.cli.image_arguments import setup_from
 from sofcview.cli.output import Outcome, table
 from sofcview.core.errors import InputError
 from sofcview.core.progress import Progress
@@ -50,7 +51,7 @@ def settings_from(options: Namespace) -> TopologySettings:
 
 
 def run_topology(options: Namespace, progress: Progress) -> Outcome:
-    settings = settings_from(options)
+    settings, setup = settings_from(options), setup_from(options)
     phases = PHASES if options.phase == "both" else (options.phase,)
     region = Region(options.crop, read_mask(options.mask) if options.mask else None)
     if options.output is not None:
@@ -58,7 +59,7 @@ def run_topology(options: Namespace, progress: Progress) -> Outcome:
 
     def measure(path: Path) -> _Measured | InputError:
         try:
-            pattern = pattern_of(path, settings, options.pixel_nm, region)
+            pattern = pattern_of(path, settings, setup.for_patterns(), region)
             surveys = {
                 phase: survey(pattern, phase, settings, progress.muted()) for phase in phases
             }

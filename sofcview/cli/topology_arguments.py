@@ -3,7 +3,8 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from sofcview.cli.option_types import items, numbers, patch, pixel_size, real, whole_number
+from sofcview.cli.image_arguments import add_reading_options
+from sofcview.cli.option_types import items, numbers, patch, real, whole_number
 
 
 def add_topology_options(command: ArgumentParser) -> None:
@@ -36,7 +37,7 @@ def add_study_options(command: ArgumentParser) -> None:
 
 def _add_settings(command: ArgumentParser) -> None:
     add = command.add_argument
-    add("--pixel-nm", type=pixel_size, metavar="X", help="without one, lengths are in pixels")
+    add_reading_options(command, "without one, lengths are in pixels")
     add("--binary", action="store_true", help="take two-level images as they are")
     add("--preset", choices=("default", "paper"), default="default", help="paper: literal counts")
     add("--engine", choices=("cripser", "homcloud"), type=str.lower, default="cripser")

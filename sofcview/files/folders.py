@@ -8,7 +8,8 @@ from PIL import Image
 
 from sofcview.core.errors import InputError
 from sofcview.files.access import reading, writing
-from sofcview.files.images import IMAGE_SUFFIXES, read_picture
+from sofcview.files.images import FORMAT_NAMES, IMAGE_SUFFIXES, read_picture
+from sofcview.files.tem_frames import emi_name
 
 MASK_ENDING = ".mask.png"
 # Marks a folder of a study's results, whose figures are not micrographs.
@@ -28,10 +29,13 @@ def visible_entries(folder: Path) -> list[Path]:
 
 
 def images_in(folder: Path) -> list[Path]:
+    paths = [path for path in visible_entries(folder) if path.suffix.lower() in IMAGE_SUFFIXES]
+    names = {path.name.casefold() for path in paths}
+    # An EMI file stands for its SER files.
     return [
         path
-        for path in visible_entries(folder)
-        if path.suffix.lower() in IMAGE_SUFFIXES and not path.name.lower().endswith(MASK_ENDING)
+        for path in paths
+        if not path.name.lower().endswith(MASK_ENDING) and emi_name(path) not in names
     ]
 
 
@@ -46,8 +50,8 @@ def require_conditions(folder: Path) -> dict[str, list[Path]]:
         raise InputError(f"{folder}: no such folder.")
     if not (conditions := conditions_in(folder)):
         raise InputError(
-            f"{folder}: a study needs a subfolder for each condition, with its TIFF, PNG, JPEG or "
-            "BMP images in it."
+            f"{folder}: a study needs a subfolder for each condition, with its images in it "
+            f"({FORMAT_NAMES})."
         )
     return conditions
 

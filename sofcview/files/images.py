@@ -1,6 +1,9 @@
 """Reading and writing micrographs."""
 
-from dataclasses import dataclass, field
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,55 +12,109 @@ import tifffile
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from sofcview.core.errors import InputError
+from sofcview.core.estimate import Notice
+from sofcview.core.image_setup import ImageSetup
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.phases import solid_named
 from sofcview.files import tiff as tiff_files
 from sofcview.files.access import StrPath, reading, writing
 from sofcview.files.data_bar import data_bar_rows
+from sofcview.files.frames import Frame, Samples, check_size, choose_frame, frame_names
+from sofcview.files.greys import greys_of
+from sofcview.files.header import Header, Scale
+from sofcview.files.marks import find_marks
+from sofcview.files.sidecars import header_beside
+from sofcview.files.tem_frames import TEM_SUFFIXES, tem_frames
+from sofcview.files.tiff_frames import tiff_frames
 
-IMAGE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp")
-MAX_PIXELS = 16_384**2
-_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-# `_check_size` does this job, with our limit and our message.
+IMAGE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp", *TEM_SUFFIXES)
+FORMAT_NAMES = "TIFF, PNG, JPEG, BMP, DM3, DM4, EMD, SER, EMI or MRC"
+# In a phase map that sofcview wrote, the pixels that were masked.
+LEFT_OUT_VALUE = 64
+# `check_size` does this job, with our limit and our message.
 Image.MAX_IMAGE_PIXELS = None
 
 
 @dataclass(frozen=True)
 class Picture:
-    """A decoded file, in greys."""
+    """One decoded frame of a file, in greys."""
 
     pixels: np.ndarray
-    scale: tiff_files.Scale | None = None
-    facts: dict[str, Any] = field(default_factory=dict)
+    # Where something is drawn in colour.
+    coloured: np.ndarray | None
+    header: Header
+    facts: dict[str, Any]
+    frames: tuple[str, ...]
+    frame: int
+    notices: tuple[Notice, ...]
+
+    @property
+    def scale(self) -> Scale | None:
+        return self.header.scale
 
 
-def read_image(path: StrPath, pixel_nm: float | None = None) -> Micrograph:
-    """A TIFF, PNG, JPEG or BMP file. `pixel_nm` takes the place of the file's own pixel size."""
-    path = Path(path)
+def read_image(
+    path: StrPath, pixel_nm: float | None = None, setup: ImageSetup | None = None
+) -> Micrograph:
+    """An image file, with what its header and the text file beside it say.
+
+    `pixel_nm` takes the place of the file's own pixel size. `setup` picks the frame, and
+    calibrates, crops and masks it.
+    """
+    path, setup = Path(path), (setup or ImageSetup()).with_pixel_size(pixel_nm)
     with reading(path):
-        picture = read_picture(path)
-        pixels, scale, facts = picture.pixels, picture.scale, picture.facts
+        picture = read_picture(path, setup.frame)
+        pixels, facts = picture.pixels, picture.facts
         if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
             raise InputError("some pixels are not numbers (NaN or infinity).")
+        micrograph = micrograph_of(picture, path.name)
         if "labels" in facts:
+            micrograph = replace(micrograph, marks=left_out_of_phase_map(picture))
             # Whichever solid was the brighter in the micrograph, here it is the ceramic's 255.
             facts = facts | {"brighter": "ceramic"}
-        if facts:
-            bar_rows = 0
-        elif scale is not None and 0 < (scale.scanned_rows or 0) <= len(pixels):
-            bar_rows = len(pixels) - int(scale.scanned_rows or 0)
-        else:
-            bar_rows = data_bar_rows(pixels)
-        return Micrograph(
-            pixels,
-            scale.side_nm() if scale else None,
-            name=path.name,
-            pixel_size_source=scale.source if scale else "not in the file",
-            brighter=solid_named(facts["brighter"]) if "brighter" in facts else None,
-            simulated=bool(facts.get("simulated")),
-            data_bar_rows=bar_rows,
-            origin=str(facts.get("origin", "")),
-        ).with_pixel_size(pixel_nm)
+        if "brighter" in facts:
+            micrograph = replace(micrograph, brighter=solid_named(facts["brighter"]))
+        # Nothing is drawn on the data of a TEM file, or on what sofcview wrote.
+        if not facts and path.suffix.lower() not in TEM_SUFFIXES:
+            bar_rows = _bar_rows(picture)
+            marks = find_marks(pixels, len(pixels) - bar_rows, picture.coloured)
+            micrograph = replace(micrograph, data_bar_rows=bar_rows, marks=marks)
+    return micrograph.with_setup(setup)
+
+
+def micrograph_of(picture: Picture, name: str) -> Micrograph:
+    """Whole, and as its header describes it."""
+    header, scale = picture.header, picture.scale
+    return Micrograph(
+        picture.pixels,
+        scale.width_nm if scale else None,
+        name,
+        scale.source if scale else "not in the file",
+        simulated=bool(picture.facts.get("simulated")),
+        origin=str(picture.facts.get("origin", "")),
+        detector=header.detector,
+        is_backscatter=header.is_backscatter,
+        kv=header.kv or None,
+        pixel_aspect=scale.y_nm / scale.x_nm if scale else 1.0,
+        stage_tilt_degrees=header.stage_tilt_degrees,
+        is_tilt_corrected=bool(header.is_tilt_corrected),
+        frames=picture.frames,
+        frame=picture.frame,
+        file_notices=picture.notices,
+    )
+
+
+def left_out_of_phase_map(picture: Picture) -> np.ndarray | None:
+    return picture.pixels == LEFT_OUT_VALUE if "left_out" in picture.facts else None
+
+
+def read_corner(path: Path, side: int) -> np.ndarray:
+    """Up to `side` rows and columns from the top left, without decoding more than it must."""
+    with reading(path), _opened(path) as (frames, _):
+        frame = frames[choose_frame(frames, 1 if frames[0].is_slice_of_volume else None)]
+        samples = frame.decode(side)
+        greys, _ = greys_of(replace(samples, values=samples.values[:side, :side]))
+        return np.nan_to_num(greys)
 
 
 def check_image_suffix(path: Path) -> None:
@@ -81,70 +138,58 @@ def write_image(micrograph: Micrograph, path: StrPath, overwrite: bool = False) 
         tiff_files.write_tiff(partial, stored, micrograph.pixel_nm, facts)
 
 
-def read_picture(path: Path) -> Picture:
-    return _read_tiff(path) if tiff_files.is_tiff(path) else _read_with_pillow(path)
+def read_picture(path: Path, frame: int | str | None = None) -> Picture:
+    with _opened(path) as (frames, tagged_nm):
+        index = choose_frame(frames, frame)
+        chosen = frames[index]
+        pixels, coloured = greys_of(chosen.decode(None))
+    header = chosen.header
+    if not chosen.facts and path.suffix.lower() not in TEM_SUFFIXES:
+        header = header.completed_by(header_beside(path, pixels.shape))
+    notices = _scale_notices(header, tagged_nm)
+    return Picture(pixels, coloured, header, chosen.facts, frame_names(frames), index + 1, notices)
 
 
-def _read_with_pillow(path: Path) -> Picture:
-    try:
-        opened = Image.open(path, formats=("PNG", "JPEG", "BMP"))
-    except UnidentifiedImageError:
-        raise InputError("this is not a TIFF, PNG, JPEG or BMP image, or it is damaged.") from None
-    with opened:
-        _check_size(opened.height, opened.width)
-        image = ImageOps.exif_transpose(opened)
-        if image.mode in ("L", "I", "F") or image.mode.startswith("I;16"):
-            return Picture(np.asarray(image))
-        return Picture(_grey(np.asarray(image.convert("RGBA"))))
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[list[Frame], float | None]]:
+    """The file's frames, and the pixel width in its standard resolution tag."""
+    if tiff_files.is_tiff(path):
+        with tifffile.TiffFile(path) as tiff:
+            yield tiff_frames(tiff), tiff_files.resolution_tag_nm(tiff)
+    elif path.suffix.lower() in TEM_SUFFIXES:
+        yield tem_frames(path), None
+    else:
+        try:
+            image = Image.open(path, formats=("PNG", "JPEG", "BMP"))
+        except UnidentifiedImageError:
+            raise InputError(f"this is not a {FORMAT_NAMES} image, or it is damaged.") from None
+        with image:
+            check_size(image.height, image.width)
+            yield [Frame((image.height, image.width), 1, lambda _: _decode_pillow(image))], None
 
 
-def _read_tiff(path: Path) -> Picture:
-    with tifffile.TiffFile(path) as tiff:
-        if not tiff.series:
-            raise InputError("the file is truncated: it ends before its first image.")
-        # Beside the scan there may be a thumbnail, or an annotated 8-bit copy.
-        widest = max(series.keyframe.imagewidth for series in tiff.series)
-        series = max(
-            (series for series in tiff.series if series.keyframe.imagewidth == widest),
-            key=lambda series: series.dtype.itemsize,
+def _decode_pillow(image: Image.Image) -> Samples:
+    image = ImageOps.exif_transpose(image)
+    is_grey = image.mode in ("L", "I", "F") or image.mode.startswith("I;16")
+    return Samples(np.asarray(image if is_grey else image.convert("RGBA")))
+
+
+def _bar_rows(picture: Picture) -> int:
+    rows = len(picture.pixels)
+    # Some microscopes draw their bar over the scan, and some editors cut it off.
+    if rows / 2 <= (scanned_rows := picture.header.scanned_rows or 0) < rows:
+        return rows - scanned_rows
+    return data_bar_rows(picture.pixels)
+
+
+def _scale_notices(header: Header, tagged_nm: float | None) -> tuple[Notice, ...]:
+    scale = header.scale
+    if scale is None and header.scale_trouble:
+        return (Notice("unusable_calibration", f"{header.scale_trouble}; give the pixel size."),)
+    if scale and tagged_nm and not math.isclose(scale.x_nm, tagged_nm, rel_tol=0.01):
+        message = (
+            f"the pixel size is {scale.width_nm:g} nm ({scale.source}). The standard TIFF "
+            f"resolution, which would make it {tagged_nm:g} nm, is ignored."
         )
-        page = series.keyframe
-        _check_size(page.imagelength, page.imagewidth)
-        tiff_files.require_complete(tiff, series)
-        if series.size > page.size:
-            raise StackError(f"this is a stack of {series.size // page.size} images, not one.")
-        pixels = page.asarray()
-        if page.samplesperpixel > 1:
-            samples = np.moveaxis(pixels, page.axes.index("S"), -1)
-            pixels = _grey(samples) if page.samplesperpixel > 2 else samples[..., 0]
-        if pixels.dtype == bool:
-            pixels = pixels.view(np.uint8)
-        if pixels.dtype.kind not in "iuf" or pixels.ndim != 2:
-            raise InputError(f"pixels of type {pixels.dtype} do not make a micrograph.")
-        if page.photometric == tifffile.PHOTOMETRIC.PALETTE and page.colormap is not None:
-            # The format asks for 16-bit colours, but some writers store 8-bit ones.
-            colours = page.colormap.T >> (8 if page.colormap.max() > 255 else 0)
-            pixels = _grey(colours.astype(np.uint8))[pixels]
-        elif page.photometric in (tifffile.PHOTOMETRIC.MINISWHITE, tifffile.PHOTOMETRIC.SEPARATED):
-            if page.bitspersample == 1:
-                pixels = 1 - pixels
-            else:
-                pixels = -pixels if pixels.dtype.kind == "f" else ~pixels
-        return Picture(pixels, tiff_files.read_scale(tiff), tiff_files.read_own_facts(tiff))
-
-
-class StackError(InputError):
-    """The file holds a volume or a series, where one image was expected."""
-
-
-def _grey(colours: np.ndarray) -> np.ndarray:
-    red, green, blue = (colours[..., channel] for channel in range(3))
-    if np.array_equal(red, green) and np.array_equal(red, blue):
-        return np.ascontiguousarray(red)
-    luma = colours[..., :3] @ _LUMA
-    return luma if colours.dtype.kind == "f" else np.round(luma).astype(colours.dtype)
-
-
-def _check_size(rows: int, columns: int) -> None:
-    if rows * columns > MAX_PIXELS:
-        raise InputError(f"{columns} × {rows} pixels is over the limit of 16,384².")
+        return (Notice("resolution_tag_ignored", message),)
+    return ()

@@ -1,7 +1,7 @@
 """What a TIFF says about its scale, and TIFFs that say it the way ImageJ reads."""
 
-import re
-from dataclasses import dataclass
+import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 from xml.etree import ElementTree
@@ -10,29 +10,14 @@ import numpy as np
 import tifffile
 
 from sofcview.core.errors import InputError
-from sofcview.core.lengths import SIZE_RANGE_NM, nm_per_unit
+from sofcview.core.lengths import nm_per_unit
+from sofcview.files.header import Header, Scale
+from sofcview.files.sem_headers import header_in_tags
 
-_TESCAN_TAG = 50431
 _OWN_PREFIX = "sofcview_"
-
-
-@dataclass(frozen=True)
-class Scale:
-    x_nm: float
-    y_nm: float
-    source: str
-    z_nm: float | None = None
-    # The rows above the data bar, where the microscope recorded them.
-    scanned_rows: int | None = None
-
-    def side_nm(self) -> float:
-        """The one side of a square pixel or cubic voxel."""
-        sides = [side for side in (self.z_nm, self.y_nm, self.x_nm) if side is not None]
-        if max(sides) > 1.01 * min(sides):
-            listed = " × ".join(f"{side:g}" for side in sides)
-            raise InputError(f"its sides are unequal ({listed} nm); resample it to equal ones.")
-        # TIFF stores a ratio, so 18.4 comes back as 18.400000003.
-        return float(f"{self.x_nm:.7g}")
+# The units and the pixel sides, x then y, in a TIFF that DigitalMicrograph exported.
+_GATAN_TAGS = ((65003, 65009), (65004, 65010))
+_NM_PER_RESOLUTION_UNIT = {tifffile.RESUNIT.INCH: 25.4e6, tifffile.RESUNIT.CENTIMETER: 1e7}
 
 
 def is_tiff(path: Path) -> bool:
@@ -54,13 +39,31 @@ def require_complete(tiff: tifffile.TiffFile, series: tifffile.TiffPageSeries) -
         raise InputError("the file is truncated: its pixel data end early.")
 
 
-def read_scale(tiff: tifffile.TiffFile) -> Scale | None:
+def read_header(tiff: tifffile.TiffFile) -> Header:
     """The resolution tags alone are never used: they hold print or screen resolutions."""
-    for reader in (_imagej_scale, _ome_scale, _fei_scale, _zeiss_scale, _tescan_scale):
-        scale = reader(tiff)
-        if scale is not None and SIZE_RANGE_NM[0] <= scale.x_nm <= SIZE_RANGE_NM[1]:
-            return scale
-    return None
+    scales = (read(tiff) for read in (_imagej_scale, _ome_scale, _gatan_scale))
+    scale = next((each for each in scales if each is not None and each.is_plausible), None)
+    header = header_in_tags(tiff.pages.first) or Header()
+    # The microscope's word wins, but it knows nothing of a stack's slices.
+    if scale is not None and (header.scale is None or scale.z_nm is not None):
+        return replace(header, scale=scale)
+    unit = str((tiff.imagej_metadata or {}).get("unit", "pixel"))
+    if unit not in ("pixel", "pixels", "inch", "cm") and nm_per_unit(unit) is None:
+        return header.completed_by(Header(scale_trouble=f"its unit, “{unit}”, is not a length"))
+    return header
+
+
+def read_scale(tiff: tifffile.TiffFile) -> Scale | None:
+    return read_header(tiff).scale
+
+
+def resolution_tag_nm(tiff: tifffile.TiffFile) -> float | None:
+    """The pixel width that other programs may take from the standard tags."""
+    page = tiff.pages.first
+    if "XResolution" not in page.tags or not math.isfinite(per_unit := page.resolution[0]):
+        return None
+    unit_nm = _NM_PER_RESOLUTION_UNIT.get(cast(tifffile.RESUNIT, page.resolutionunit))
+    return unit_nm / per_unit if unit_nm and per_unit else None
 
 
 def _imagej_scale(tiff: tifffile.TiffFile) -> Scale | None:
@@ -94,34 +97,15 @@ def _ome_scale(tiff: tifffile.TiffFile) -> Scale | None:
     return Scale(sides["X"], sides.get("Y", sides["X"]), "OME metadata", sides.get("Z"))
 
 
-def _fei_scale(tiff: tifffile.TiffFile) -> Scale | None:
-    metadata = tiff.fei_metadata or {}
-    scan, image = metadata.get("Scan", {}), metadata.get("Image", {})
-    # An editor that resized the picture may have kept the tag.
-    if not scan.get("PixelWidth") or image.get("ResolutionX") != tiff.pages.first.imagewidth:
-        return None
-    x_nm, y_nm = scan["PixelWidth"] * 1e9, scan.get("PixelHeight", scan["PixelWidth"]) * 1e9
-    return Scale(x_nm, y_nm, "Thermo Fisher/FEI tag", scanned_rows=image.get("ResolutionY"))
-
-
-def _zeiss_scale(tiff: tifffile.TiffFile) -> Scale | None:
-    header = (tiff.sem_metadata or {}).get("", ())
-    if len(header) < 4:
-        return None
-    # Zeiss states the pixel size of a picture 1,024 wide, whatever the width stored.
-    side_nm = header[3] * 1e9 * 1024 / tiff.pages.first.imagewidth
-    return Scale(side_nm, side_nm, "Zeiss tag")
-
-
-def _tescan_scale(tiff: tifffile.TiffFile) -> Scale | None:
-    page = tiff.pages.first
-    tag = page.tags.valueof(_TESCAN_TAG, b"")
-    fields = dict(re.findall(rb"(PixelSize[XY]|ImageStripSize)=([\d.eE+-]+)", tag))
-    if b"PixelSizeX" not in fields or b"PixelSizeY" not in fields:
-        return None
-    x_nm, y_nm = float(fields[b"PixelSizeX"]) * 1e9, float(fields[b"PixelSizeY"]) * 1e9
-    rows = page.imagelength - int(fields.get(b"ImageStripSize", 0))
-    return Scale(x_nm, y_nm, "Tescan tag", scanned_rows=rows)
+def _gatan_scale(tiff: tifffile.TiffFile) -> Scale | None:
+    tags = tiff.pages.first.tags
+    if str(tags.valueof(_GATAN_TAGS[0][0])).startswith("1/"):
+        raise InputError("this is a diffraction pattern or Fourier transform, not a micrograph.")
+    x_nm, y_nm = (
+        unit_nm * tags.valueof(side, 0) if (unit_nm := nm_per_unit(str(tags.valueof(unit)))) else 0
+        for unit, side in _GATAN_TAGS
+    )
+    return Scale(x_nm, y_nm, "DigitalMicrograph tag")
 
 
 def read_own_facts(tiff: tifffile.TiffFile) -> dict[str, Any]:

@@ -4,19 +4,24 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QImage, QKeySequence, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle
 
 from sofcview.core.errors import InputError
 from sofcview.core.micrograph import Micrograph
+from sofcview.core.threads import parallel_map
+from sofcview.files.data_bar import data_bar_rows
 from sofcview.files.folders import images_in, natural_order
+from sofcview.files.images import read_corner
 from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.library import Entry, Sample
-from sofcview.gui.pictures import grey_levels, open_source
+from sofcview.gui.pictures import grey_levels
 from sofcview.gui.style import INK
 
 _THUMBNAIL_PIXELS = 56
+# A thumbnail shows at most this corner, in which grains can still be seen.
+_CORNER_PIXELS = 1024
 _DATA = Qt.ItemDataRole.UserRole
 
 
@@ -36,7 +41,8 @@ class ImageList(QListWidget):
         self._headings: dict[Sample, QListWidgetItem] = {}
         self._without_thumbnail: list[Entry] = []
         self._chosen: Entry | None = None
-        self.currentItemChanged.connect(self._announce)
+        self.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
+        self.itemSelectionChanged.connect(self._announce)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.addAction("Make this a sample of its own").triggered.connect(self._split_off)
         remove = self.addAction("Remove from the list")
@@ -46,8 +52,12 @@ class ImageList(QListWidget):
 
     @property
     def current(self) -> Entry | None:
-        item = self.currentItem()
-        return None if item is None else item.data(_DATA)
+        """The one on show. It stays while more are selected."""
+        return self._chosen
+
+    @property
+    def selection(self) -> list[Entry]:
+        return [item.data(_DATA) for item in self.selectedItems()]
 
     @property
     def entries(self) -> list[Entry]:
@@ -84,21 +94,25 @@ class ImageList(QListWidget):
         """False if that image is not in the list."""
         entry = next((entry for entry in self._items if entry.source == source), None)
         if entry is not None:
-            self.setCurrentItem(self._items[entry])
+            self._select(entry)
         return entry is not None
 
     def step(self, offset: int) -> None:
         entries = self.entries
         if self.current is not None:
             place = min(max(entries.index(self.current) + offset, 0), len(entries) - 1)
-            self.setCurrentItem(self._items[entries[place]])
+            self._select(entries[place])
 
     def remove_current(self) -> None:
-        entry, entries = self.current, self.entries
-        if entry is not None:
-            self.step(-1 if entry is entries[-1] else 1)
+        """With the others that are selected."""
+        if self.current is None:
+            return
+        entries, removed = self.entries, {self.current, *self.selection}
+        place = entries.index(self.current)
+        kept = (e for e in (*entries[place:], *reversed(entries[:place])) if e not in removed)
+        for entry in removed:
             self._take(entry)
-            self._announce()
+        self._select(next(kept, None))
 
     def _split_off(self) -> None:
         entry = self.current
@@ -134,15 +148,16 @@ class ImageList(QListWidget):
 
     def _show_new(self, entries: list[Entry]) -> None:
         if entries:
-            self.setCurrentItem(self._items[entries[0]])
-            self._announce()
+            self._select(entries[0])
             self.setFocus()
         waiting = list(self._without_thumbnail)
 
         def make_thumbnails(job: Job) -> None:
-            for index, entry in enumerate(waiting):
-                job.progress.update(index / len(waiting))
-                job.deliver(self._set_thumbnail, entry, _thumbnail(entry.source))
+            parallel_map(
+                lambda entry: job.deliver(self._set_thumbnail, entry, _thumbnail(entry.source)),
+                waiting,
+                job.progress,
+            )
 
         if waiting:
             self._pool.submit("thumbnails", "Making thumbnails", make_thumbnails)
@@ -156,10 +171,20 @@ class ImageList(QListWidget):
                 icon.addPixmap(QPixmap.fromImage(thumbnail), QIcon.Mode.Selected)
             self._items[entry].setIcon(icon)
 
+    def _select(self, entry: Entry | None) -> None:
+        if entry is not None:
+            alone = QItemSelectionModel.SelectionFlag.ClearAndSelect
+            self.setCurrentItem(self._items[entry], alone)
+        self._choose(entry)
+
     def _announce(self) -> None:
-        if self.current is not self._chosen:
-            self._chosen = self.current
-            self.entry_chosen.emit(self._chosen)
+        if (selection := self.selection) and self._chosen not in selection:
+            self._choose(selection[0])
+
+    def _choose(self, entry: Entry | None) -> None:
+        if entry is not self._chosen:
+            self._chosen = entry
+            self.entry_chosen.emit(entry)
 
 
 def _image_files(paths: Iterable[Path]) -> Iterator[Path]:
@@ -169,9 +194,10 @@ def _image_files(paths: Iterable[Path]) -> Iterator[Path]:
 
 def _thumbnail(source: Path | Micrograph) -> QImage | None:
     try:
-        pixels = open_source(source).analysed
-    except InputError:
+        pixels = read_corner(source, _CORNER_PIXELS) if isinstance(source, Path) else source.pixels
+    except (InputError, MemoryError):
         return None
+    pixels = pixels[: len(pixels) - data_bar_rows(pixels)]
     side = min(pixels.shape)
     step = max(1, side // (4 * _THUMBNAIL_PIXELS))
     square = pixels[:side:step, :side:step]

@@ -18,12 +18,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from sofcview.core.errors import UnsuitableImageError
+from sofcview.core.image_setup import ImageSetup
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.resources import ICON, SAMPLE_IMAGE
 from sofcview.core.version import __version__
 from sofcview.files.folders import conditions_in, images_in
-from sofcview.files.images import IMAGE_SUFFIXES
+from sofcview.files.images import FORMAT_NAMES, IMAGE_SUFFIXES
 from sofcview.gui import saving
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.job_bar import JobBar
@@ -54,12 +54,12 @@ class MainWindow(QMainWindow):
         self.saver = Saver(self, self.pool, self._source_files)
         self.welcome = Welcome(
             "From one SEM image to a 3D anode",
-            "Drop backscatter images of a polished section here: TIFF, PNG, JPEG or BMP.",
+            "Drop backscatter images of a polished section here, as the microscope saved them.",
         )
         self.welcome.offer(
             "For STEM images of a two-phase pattern:", ("Topology", "Study"), self.show_workspace
         )
-        self.reconstruct = ReconstructWorkspace(self.pool, self.images.of_sample)
+        self.reconstruct = ReconstructWorkspace(self.pool, self.saver, self.images)
         self.exports = ReconstructExports(self.reconstruct, self.saver)
         self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
@@ -112,9 +112,7 @@ class MainWindow(QMainWindow):
         if len(paths) == 1 and self._is_study(paths[0]):
             self.open_study(paths[0])
         elif not self.images.add_paths(paths):
-            self._show_failure(
-                "There are no TIFF, PNG, JPEG or BMP images directly in that folder."
-            )
+            self._show_failure(f"There are no {FORMAT_NAMES} images directly in that folder.")
 
     def open_study(self, folder: Path) -> None:
         self.show_workspace("Study")
@@ -203,8 +201,6 @@ class MainWindow(QMainWindow):
         entry = self.images.current
         if self.workspace == "Topology" or self._reconstructed != _inputs_of(entry):
             self._show_entry(entry)
-        if self.workspace not in ("Reconstruct", "Simulate"):
-            self.statusBar().clearMessage()
         owners = {"Topology": self.topology, "Study": self.study}
         owner = owners.get(self.workspace, self)
         for action in self._listed_exports:
@@ -213,15 +209,7 @@ class MainWindow(QMainWindow):
         self._file_menu.insertActions(self._below_exports, self._listed_exports)
 
     def _follow_reconstruct(self) -> None:
-        model = self.reconstruct.model
-        self._reconstructed = _inputs_of(model.entry)
-        if (
-            isinstance(model.findings.failure, UnsuitableImageError)
-            and self.workspace == "Reconstruct"
-        ):
-            self.statusBar().showMessage(
-                "For a STEM image of a pattern, use the Topology tab.", 15_000
-            )
+        self._reconstructed = _inputs_of(self.reconstruct.model.entry)
 
     def _ask_for_images(self) -> None:
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in IMAGE_SUFFIXES)
@@ -266,9 +254,9 @@ class MainWindow(QMainWindow):
         super().closeEvent(event)
 
 
-def _inputs_of(entry: Entry | None) -> tuple[Entry | None, float | None]:
+def _inputs_of(entry: Entry | None) -> tuple[Entry | None, ImageSetup | None]:
     """What other workspaces can change behind Reconstruct's back."""
-    return entry, entry.typed_pixel_nm if entry else None
+    return entry, entry.setup if entry else None
 
 
 def _load_science() -> None:

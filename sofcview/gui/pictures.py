@@ -7,15 +7,29 @@ import pyqtgraph
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
+from sofcview.core.image_setup import ImageSetup
 from sofcview.core.lengths import format_length, scale_bar_um
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.phases import Legend
 from sofcview.files.images import read_image
 from sofcview.gui.style import INK
+from sofcview.report.image_facts import instrument_text
+
+# With more letters, a title has no room for the voltage and the detector.
+_LONGEST_NAME = 26
 
 
-def open_source(source: Path | Micrograph) -> Micrograph:
-    return read_image(source) if isinstance(source, Path) else source
+def open_source(source: Path | Micrograph, frame: int | str | None = None) -> Micrograph:
+    return read_image(source, setup=ImageSetup(frame)) if isinstance(source, Path) else source
+
+
+def image_title(name: str, micrograph: Micrograph | None) -> str:
+    if len(name) > _LONGEST_NAME:
+        name = f"{name[: _LONGEST_NAME // 2]}…{name[-_LONGEST_NAME // 2 :]}"
+    if micrograph is None:
+        return name
+    facts = "simulated" if micrograph.simulated else instrument_text(micrograph)
+    return f"{name}  ({facts})" if facts else name
 
 
 def grey_levels(pixels: np.ndarray) -> tuple[float, float]:
@@ -81,11 +95,14 @@ class Canvas(pyqtgraph.GraphicsView):
     def mouseDoubleClickEvent(self, _event: QMouseEvent) -> None:
         self.fit()
 
+    def _scale_bar_room(self) -> QRectF:
+        return self.picture.sceneBoundingRect()
+
     def drawForeground(self, painter: QPainter, _exposed: QRectF) -> None:
         if self.picture.image is None:
             return
         whole = self.picture.sceneBoundingRect()
-        visible = whole & self.view.sceneBoundingRect()
+        visible = self._scale_bar_room() & self.view.sceneBoundingRect()
         if visible.width() > 40:
             points_per_pixel = whole.width() / self.picture.width()
             um_per_point = self._pixel_nm and self._pixel_nm / 1000 / points_per_pixel

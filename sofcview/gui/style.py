@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QSlider,
+    QToolButton,
     QWidget,
 )
 
@@ -79,6 +80,13 @@ def described(widget: Widget, name: str, tip: str = "") -> Widget:
     return widget
 
 
+def tool_button(text: str, tip: str) -> QToolButton:
+    button = QToolButton()
+    button.setText(text)
+    button.setToolTip(tip)
+    return button
+
+
 def menu_button(text: str, actions: list[QAction]) -> QPushButton:
     button = QPushButton(text)
     button.setMenu(menu := QMenu(button))
@@ -95,6 +103,14 @@ def row(*items: QWidget | str | None) -> QHBoxLayout:
         else:
             layout.addWidget(label(item) if isinstance(item, str) else item)
     return layout
+
+
+def strip(*items: QWidget | str | None) -> QWidget:
+    """A `row` as one widget."""
+    widget, layout = QWidget(), row(*items)
+    layout.setContentsMargins(0, 0, 0, 0)
+    widget.setLayout(layout)
+    return widget
 
 
 class Banner(QLabel):

@@ -68,7 +68,9 @@ class Pattern:
 
     def notices(self, width: float | None) -> dict[str, str]:
         """By name. `width` is the stripe width that was measured on it."""
-        name, found = self.micrograph.name, {}
+        micrograph = self.micrograph
+        name = micrograph.name
+        found = {each.name: each.message for each in micrograph.notices + micrograph.objections}
         if self.unit == "px":
             found["no_pixel_size"] = f"{name}: the pixel size is unknown, so lengths are in pixels."
         if self.recipe is not None and _has_two_levels(self.grey):
@@ -86,6 +88,12 @@ class Pattern:
         return found
 
 
+def for_pattern(micrograph: Micrograph) -> Micrograph:
+    """A drawing's blank rows are no data bar."""
+    is_drawing = micrograph.data_bar_rows and _has_two_levels(micrograph.pixels)
+    return replace(micrograph, data_bar_rows=0) if is_drawing else micrograph
+
+
 def prepare(
     micrograph: Micrograph,
     preparation: Preparation,
@@ -94,15 +102,15 @@ def prepare(
 ) -> Pattern:
     """With `pixel_nm`, the image is first resampled to that pixel size."""
     name, region = micrograph.name, region or Region()
-    if micrograph.data_bar_rows and _has_two_levels(micrograph.pixels):
-        # A drawing's blank rows are no data bar.
-        micrograph = replace(micrograph, data_bar_rows=0)
-    crop = _checked_crop(micrograph, region.crop)
+    micrograph = for_pattern(micrograph)
+    if region.crop is not None:
+        micrograph = micrograph.with_setup(replace(micrograph.setup, crop=region.crop))
+    crop = micrograph.box
     cut = np.s_[crop[1] : crop[1] + crop[3], crop[0] : crop[0] + crop[2]]
     grey, valid = micrograph.pixels[cut], _unmasked(micrograph, region.mask, cut)
     zoom = (micrograph.pixel_nm or 1) / (pixel_nm or micrograph.pixel_nm or 1)
     zoom = 1.0 if abs(zoom - 1) < _SAME_PIXEL_SIZE else zoom
-    shape = (round(crop[3] * zoom), round(crop[2] * zoom))
+    shape = (round(crop[3] * zoom * micrograph.stretch), round(crop[2] * zoom))
     _check_size(name, shape)
     seen = grey if valid is None else grey[valid]
     if seen.min() == seen.max():
@@ -135,30 +143,22 @@ def _has_two_levels(pixels: np.ndarray) -> bool:
     return bool(((pixels == pixels.min()) | (pixels == pixels.max())).all())
 
 
-def _checked_crop(micrograph: Micrograph, crop: tuple[int, ...] | None) -> tuple[int, ...]:
-    if crop is None:
-        return (0, 0, *micrograph.analysed.shape[::-1])
-    (left, top, width, height), (rows, columns) = crop, micrograph.pixels.shape
-    if min(crop) < 0 or left + width > columns or top + height > rows:
-        raise InputError(
-            f"{micrograph.name}: the crop {left},{top},{width},{height} reaches outside its "
-            f"{columns} × {rows} pixels."
-        )
-    return tuple(crop)
-
-
 def _unmasked(
     micrograph: Micrograph, mask: np.ndarray | None, cut: tuple[slice, ...]
 ) -> np.ndarray | None:
-    if mask is None:
-        return None
     rows, columns = micrograph.pixels.shape
-    if mask.shape == micrograph.analysed.shape:
-        mask = np.pad(mask, ((0, micrograph.data_bar_rows), (0, 0)))
-    if mask.shape != (rows, columns):
-        sides = " × ".join(map(str, mask.shape[::-1]))
-        raise InputError(f"{micrograph.name}: it has {columns} × {rows} pixels, its mask {sides}.")
-    valid = mask[cut] == 0
+    valid = np.ones(micrograph.pixels[cut].shape, bool)
+    if (excluded := micrograph.excluded) is not None:
+        valid &= ~excluded[np.arange(len(valid)) * len(excluded) // len(valid)]
+    if mask is not None:
+        if mask.shape == (rows - micrograph.data_bar_rows, columns):
+            mask = np.pad(mask, ((0, micrograph.data_bar_rows), (0, 0)))
+        if mask.shape != (rows, columns):
+            sides = " × ".join(map(str, mask.shape[::-1]))
+            raise InputError(
+                f"{micrograph.name}: it has {columns} × {rows} pixels, its mask {sides}."
+            )
+        valid &= mask[cut] == 0
     if valid.all():
         return None
     if valid.sum() < SMALLEST_SIDE_PX**2:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sofcview.core.errors import InputError
+from sofcview.core.image_setup import Box
 
 PHASES = ("dark", "bright")
 # The paper's σ, weight and ranges are our defaults for stripes of this width.
@@ -55,7 +56,7 @@ class Region:
     """The part of one image to analyse."""
 
     # Left, top, width and height in pixels.
-    crop: tuple[int, ...] | None = None
+    crop: Box | None = None
     # True over debris, on the grid of the whole image.
     mask: np.ndarray | None = None
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from sofcview.core.image_setup import ImageSetup
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.progress import Progress
 from sofcview.files.images import read_image
@@ -33,8 +34,7 @@ TRIAL_PIECES = slice(None, None, PIECES_PER_SIDE + 1)
 class StudyImage:
     source: Path | Micrograph
     condition: str
-    # In place of the file's own.
-    pixel_nm: float | None = None
+    setup: ImageSetup = field(default_factory=ImageSetup)
     region: Region = field(default_factory=Region)
 
     @property
@@ -43,9 +43,9 @@ class StudyImage:
 
     def open(self) -> Micrograph:
         if isinstance(self.source, Micrograph):
-            return self.source.with_pixel_size(self.pixel_nm)
+            return self.source.with_setup(self.setup)
         # Conditions tend to reuse file names.
-        image = read_image(self.source, self.pixel_nm)
+        image = read_image(self.source, setup=self.setup)
         return replace(image, name=f"{self.condition}/{image.name}")
 
 

@@ -1,22 +1,25 @@
 """From image files to a prediction and its phase maps."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
 from sofcview.core.errors import InputError
+from sofcview.core.image_setup import ImageSetup
 from sofcview.core.micrograph import Micrograph
-from sofcview.core.phases import Phase, solid_named
+from sofcview.core.phases import Phase, class_of_phase, solid_named
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.version import __version__
 from sofcview.files.access import StrPath
 from sofcview.files.images import read_image
 from sofcview.files.labels import LabelValues
 from sofcview.files.model_folders import DEFAULT_MODEL
-from sofcview.files.volumes import read_section, write_phase_map
+from sofcview.files.phase_maps import read_section, write_phase_map
 from sofcview.inference.model_store import load_model
-from sofcview.inference.prediction import Prediction, predict_sample
-from sofcview.inference.section import look_at, missing_pixel_size, segmented_section
+from sofcview.inference.prediction import Prediction, objections_to, predict_sample
+from sofcview.inference.section import Section, look_at, missing_pixel_size, segmented_section
+from sofcview.inference.strokes import Stroke
 from sofcview.inference.suitability import require_analysable
 
 ImageSource = StrPath | Micrograph
@@ -31,6 +34,8 @@ def predict(
     model: StrPath = DEFAULT_MODEL,
     seed: int = 0,
     anyway: bool = False,
+    setup: ImageSetup | None = None,
+    painted: Sequence[Micrograph] = (),
     progress: Progress = SILENT,
 ) -> Prediction:
     """The model's parameters and the phase map, from one image or several of one sample.
@@ -38,53 +43,110 @@ def predict(
     `pixel_nm` and `brighter` ("nickel" or "ceramic") are needed unless the files hold them. With
     `labels`, such as `{"pore": 0, "nickel": 255, "ceramic": 128}`, the files are sections that are
     already segmented. `anyway` gives numbers for an image that would be turned away.
+
+    `setup` holds for every image, except that its strokes lie on the first. For a setup of its
+    own, give an image as `read_image(path, setup=...)`. Strokes carry over to all the images, and
+    so do those of the images in `painted`, which are not pooled.
     """
     sources = [images] if isinstance(images, str | PathLike | Micrograph) else list(images)
     if not sources:
         raise InputError("No image was given.")
-    micrographs = [_open(source, pixel_nm, labels) for source in sources]
+    setups = [setup, *[setup and replace(setup, strokes=())] * (len(sources) - 1)]
+    micrographs = [
+        _open(source, pixel_nm, labels, own) for source, own in zip(sources, setups, strict=True)
+    ]
     loaded = load_model(model)
     if labels is not None:
         sections = [segmented_section(micrograph) for micrograph in micrographs]
+        sections = with_strokes(sections, Phase.CERAMIC)
         return predict_sample(sections, Phase.CERAMIC, loaded, anyway)
 
     solid = _stated_brighter(micrographs) if brighter is None else solid_named(brighter)
-    sections = []
-    for index, micrograph in enumerate(micrographs):
-        part = progress.part(index / len(sources), (index + 1) / len(sources), "Finding the phases")
+    sections, count = [], len(sources) + len(painted)
+    for index, micrograph in enumerate([*micrographs, *painted]):
+        part = progress.part(index / count, (index + 1) / count, "Finding the phases")
         sections.append(look_at(micrograph, loaded.mapper.networks, seed, part))
-    return predict_sample(sections, solid, loaded, anyway)
+    sections = with_strokes(sections, solid, progress.muted())
+    return predict_sample(sections[: len(sources)], solid, loaded, anyway)
+
+
+def with_strokes(
+    sections: list[Section], brighter: Phase, progress: Progress = SILENT
+) -> list[Section]:
+    """The sections of one sample, corrected by the strokes in their micrographs' setups."""
+    classes = {"darker": 1, "brighter": 2} | {p.key: class_of_phase(brighter)[p] for p in Phase}
+    strokes = [
+        [
+            Stroke(classes[phase], tuple(map(section.micrograph.to_analysed, points)), radius)
+            for phase, points, radius in section.micrograph.setup.strokes
+        ]
+        for section in sections
+    ]
+    if not any(strokes):
+        return sections
+    # Few runs paint, so the others need not wait for this import.
+    from sofcview.inference.painting import paint
+
+    return paint(sections, strokes, progress)
 
 
 def save_phase_map(
     prediction: Prediction, path: StrPath, overwrite: bool = False, image: int = 0
 ) -> None:
-    pixel_nm = prediction.sections[image].pixel_nm
-    write_phase_map(prediction.phase_map(image), pixel_nm, path, overwrite, provenance(prediction))
+    """A label TIFF on the analysed pixels. Those that were masked have the value 64."""
+    section, phases = prediction.sections[image], prediction.phase_map(image)
+    facts, excluded = provenance(prediction), section.micrograph.excluded
+    write_phase_map(phases, section.pixel_nm, path, overwrite, facts, excluded)
+
+
+def anyway_reasons(prediction: Prediction) -> list[str]:
+    """Why its images would have been turned away. Empty unless the user insisted."""
+    raised = {
+        notice
+        for section in prediction.sections
+        for notice in objections_to(section, prediction.brighter, prediction.model)
+    }
+    return [notice.message for notice in prediction.warnings if notice in raised]
 
 
 def provenance(prediction: Prediction) -> dict[str, Any]:
     return {
         "version": __version__,
-        "model": prediction.model.name.encode("ascii", "replace").decode(),
+        "model": _header_text(prediction.model.name),
         "brighter": prediction.stated_brighter,
         "simulated": prediction.simulated,
         "warnings": " ".join(sorted({notice.name for notice in prediction.warnings})) or None,
+        "analysed_anyway": _header_text(" ".join(anyway_reasons(prediction))) or None,
+        "notes": _header_text(" ".join(notice.message for notice in prediction.warnings)) or None,
     }
 
 
-def _open(source: ImageSource, pixel_nm: float | None, labels: LabelValues | None) -> Micrograph:
+def _header_text(text: str) -> str:
+    return " ".join(text.split()).encode("ascii", "replace").decode()
+
+
+def _open(
+    source: ImageSource,
+    pixel_nm: float | None,
+    labels: LabelValues | None,
+    setup: ImageSetup | None,
+) -> Micrograph:
     if isinstance(source, Micrograph):
         if labels is not None:
             raise InputError("Segmented sections are given as files.")
-        micrograph = source.with_pixel_size(pixel_nm)
+        micrograph = source.with_setup(setup or source.setup).with_pixel_size(pixel_nm)
     elif labels is None:
-        micrograph = read_image(source, pixel_nm)
+        micrograph = read_image(source, pixel_nm, setup)
     else:
-        micrograph = read_section(source, labels, pixel_nm)
+        micrograph = read_section(source, labels, pixel_nm, setup)
     require_analysable(micrograph)
     if micrograph.pixel_nm is None:
-        raise missing_pixel_size(micrograph)
+        causes = [n.message for n in micrograph.notices if n.name == "unusable_calibration"]
+        raise (
+            InputError(f"{causes[0][:-1]} with --pixel-nm.")
+            if causes
+            else missing_pixel_size(micrograph)
+        )
     return micrograph
 
 

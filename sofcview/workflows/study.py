@@ -7,6 +7,7 @@ from statistics import median_low
 from typing import TypeVar
 
 from sofcview.core.errors import InputError
+from sofcview.core.image_setup import ImageSetup
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.threads import parallel_map
 from sofcview.files import folders
@@ -39,11 +40,13 @@ def run_study(
     classify: Sequence[str] | None = None,
     refit: bool = False,
     seed: int = 0,
+    setup: ImageSetup | None = None,
     images: Sequence[StudyImage] | None = None,
     progress: Progress = SILENT,
 ) -> Study:
     """`images` takes the place of those in the folder. `refit` thaws the frozen scales.
 
+    `setup` picks the frame of each file in the folder, and calibrates it.
     A file that cannot be used is left out, and named in the study's `failures`.
     """
     folder, settings = Path(folder), settings or TopologySettings()
@@ -52,7 +55,8 @@ def run_study(
         homcloud_engine.require_installed()
     if images is None:
         found = folders.require_conditions(folder).items()
-        images = [StudyImage(path, name, pixel_nm) for name, paths in found for path in paths]
+        setup = (setup or ImageSetup()).with_pixel_size(pixel_nm)
+        images = [StudyImage(path, name, setup) for name, paths in found for path in paths]
     conditions = list(dict.fromkeys(image.condition for image in images))
     check_conditions(classify, conditions)
     notices: dict[str, str] = {}

@@ -7,6 +7,7 @@ from typing import overload
 
 import numpy as np
 
+from sofcview.core.image_setup import ImageSetup
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.threads import parallel_map
@@ -22,15 +23,15 @@ Source = StrPath | Micrograph | np.ndarray
 
 
 def pattern_of(
-    source: Source, settings: TopologySettings, pixel_nm: float | None, region: Region | None
+    source: Source, settings: TopologySettings, setup: ImageSetup, region: Region | None
 ) -> Pattern:
     """A file's mask is read from beside it, unless `region` has one."""
     region = region or Region()
     if isinstance(source, np.ndarray):
         source = Micrograph(source.view(np.uint8) if source.dtype == bool else source)
     if isinstance(source, Micrograph):
-        return prepare(source.with_pixel_size(pixel_nm), settings.preparation, region)
-    micrograph = read_image(source, pixel_nm)
+        return prepare(source.with_pixel_size(setup.pixel_nm), settings.preparation, region)
+    micrograph = read_image(source, setup=setup)
     if region.mask is None:
         region = replace(region, mask=mask_beside(Path(source)))
     return prepare(micrograph, settings.preparation, region)
@@ -72,13 +73,14 @@ def analyse_topology(
     region: Region | None = None,
     progress: Progress = SILENT,
 ) -> Analysis | list[Analysis]:
-    """One image, or a list of them, which then share their scales."""
-    chosen = settings or TopologySettings()
+    """One image, or a list of them, which then share their scales.
+
+    For another frame or a calibration by hand, give an image as `read_image(path, setup=...)`.
+    """
+    chosen, setup = settings or TopologySettings(), ImageSetup(pixel_nm=pixel_nm)
 
     def analyse_one(source: Source) -> Analysis:
-        return analyse(
-            pattern_of(source, chosen, pixel_nm, region), phase, chosen, progress.muted()
-        )
+        return analyse(pattern_of(source, chosen, setup, region), phase, chosen, progress.muted())
 
     if not isinstance(images, list | tuple):
         return analyse_one(images)

@@ -168,7 +168,7 @@ def test_from_a_folder_to_the_scatter_plot_and_on_to_an_image(
     until(lambda: window.study and window.study.scatter.figure.is_drawn)
     workspace, model = window.study, window.study.model
     assert (window.workspace, window.reconstruct.model.entry) == ("Study", None)
-    type_into(qtbot, workspace.facts.pixel_size, "0.8")
+    type_into(qtbot, workspace.pixel_size, "0.8")
     settle()
     assert model.study.pixel_nm == 0.8
 

@@ -1,43 +1,34 @@
-"""The micrograph, with the phase map and the cutouts drawn over it."""
+"""The micrograph, with the phase map, the cutouts and the user's regions drawn over it."""
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pyqtgraph
-from PySide6.QtGui import QColor, QPainterPath
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QGraphicsPathItem,
-    QGraphicsRectItem,
-    QLabel,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtGui import QPainterPath
+from PySide6.QtWidgets import QCheckBox, QGraphicsPathItem, QGridLayout, QLabel, QWidget
 
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.phases import LEGEND, UNNAMED_LEGEND, Phase, class_of_phase
 from sofcview.gui import style
-from sofcview.gui.pictures import Canvas, grey_levels, phase_colours
+from sofcview.gui.drawing_canvas import LEFT_OUT_COLOUR, DrawingCanvas, Overlay
+from sofcview.gui.library import Entry
+from sofcview.gui.pictures import grey_levels, image_title
+from sofcview.gui.reconstruct.sketcher import Sketcher
+from sofcview.gui.reconstruct.tool_box import ToolBox
 
 if TYPE_CHECKING:
-    from sofcview.inference.model import Square
-    from sofcview.inference.segmentation import Segmentation
-
-# The overlay is drawn from every nth pixel of a larger map.
-_LARGEST_OVERLAY_SIDE = 4096
+    from sofcview.inference.prediction import Prediction
+    from sofcview.inference.section import Section
 
 
 class ImagePane(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.canvas = Canvas()
-        self.overlay = pyqtgraph.ImageItem()
+        self.canvas = DrawingCanvas()
+        self.overlay, self.left_out = Overlay((), 1), Overlay((LEFT_OUT_COLOUR,), 0.35)
         self.cutout_outlines = QGraphicsPathItem()
         self.cutout_outlines.setPen(pyqtgraph.mkPen("#ff5ca8", width=1.2))
-        self._data_bar = QGraphicsRectItem()
-        self._data_bar.setBrush(QColor(200, 40, 40, 90))
-        self._data_bar.setPen(pyqtgraph.mkPen(None))
-        self._data_bar.setToolTip("The data bar is left out of the analysis.")
-        for item in (self.overlay, self.cutout_outlines, self._data_bar):
+        for item in (self.overlay, self.left_out, self.cutout_outlines):
             self.canvas.view.addItem(item)
 
         self.title = style.label(role="title")
@@ -59,46 +50,95 @@ class ImagePane(QWidget):
         ):
             changed.connect(self._apply_controls)
         self._levels = (0.0, 1.0)
+        self._micrograph: Micrograph | None = None
+        self._mapped: tuple = ()
+        self.sketcher = Sketcher(self.canvas)
+        contrast = style.strip("Contrast:  black", self._black, "white", self._white)
+        self.tools = ToolBox(self.sketcher, contrast)
 
-        layout = QVBoxLayout(self)
+        layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 4, 0)
-        layout.addLayout(style.row(self.title, None, self.legend))
-        layout.addWidget(self.canvas, 1)
-        layout.addLayout(style.row(self.overlay_box, self._opacity, self.cutouts_box))
-        layout.addLayout(style.row("Contrast:  black", self._black, "white", self._white))
+        layout.setSpacing(4)
+        layout.addWidget(self.title, 0, 0, 1, 2)
+        layout.addLayout(self.tools.column, 1, 0)
+        layout.addWidget(self.canvas, 1, 1)
+        layout.addWidget(self.tools.options, 2, 0, 1, 2)
+        shown = style.row(self.overlay_box, self._opacity, self.legend, self.cutouts_box)
+        layout.addLayout(shown, 3, 0, 1, 2)
+        layout.setRowStretch(1, 1)
+        layout.setColumnStretch(1, 1)
 
-    def clear(self, name: str) -> None:
-        self.title.setText(name)
-        self.legend.clear()
-        self.canvas.picture.clear()
-        self.overlay.clear()
-        self.cutout_outlines.setPath(QPainterPath())
-        self._data_bar.hide()
+    def clear(self) -> None:
+        self._micrograph, self._mapped = None, ()
+        for item in (self.legend, self.canvas.picture, self.overlay, self.left_out):
+            item.clear()
+        self.sketcher.abandon()
 
-    def show_micrograph(self, micrograph: Micrograph) -> None:
-        self.title.setText(micrograph.name + ("  (simulated)" if micrograph.simulated else ""))
-        self._levels = grey_levels(micrograph.analysed)
-        self.canvas.picture.setImage(micrograph.pixels, levels=self._levels)
-        rows, columns = micrograph.analysed.shape
-        self._data_bar.setRect(0, rows, columns, micrograph.data_bar_rows)
-        self._data_bar.setVisible(micrograph.data_bar_rows > 0)
-        self.canvas.fit()
-        self._apply_controls()
+    def show_entry(
+        self, entry: Entry, micrograph: Micrograph | None, brighter: Phase | None
+    ) -> None:
+        """The micrograph may not yet have caught up with the entry's setup."""
+        self.title.setText(image_title(entry.name, micrograph))
+        names, colours = _by_class(brighter)
+        self.sketcher.show_setup(entry.setup, colours)
+        has_marks = micrograph is not None and micrograph.marks is not None
+        self.tools.show_state(entry.setup, names, colours, has_marks)
+        self.tools.undo_button.setEnabled(bool(entry.earlier_setups))
+        self.tools.redo_button.setEnabled(bool(entry.undone_setups))
+        self.tools.carry_over_box.setChecked(entry.sample.shares_strokes)
+        if micrograph is None:
+            self.canvas.show_crop(None)
+            return
+        rows, columns = shape = micrograph.pixels.shape
+        above_bar = (0, 0, columns, rows - micrograph.data_bar_rows)
+        self.canvas.show_crop(entry.setup.crop or above_bar, shape)
+        if micrograph is not self._micrograph:
+            self._show_micrograph(micrograph, above_bar[3])
 
-    def show_segmentation(self, segmentation: "Segmentation", brighter: Phase | None) -> None:
+    def _show_micrograph(self, micrograph: Micrograph, picture_rows: int) -> None:
+        before, self._micrograph = self._micrograph, micrograph
+        if before is None or micrograph.pixels is not before.pixels:
+            self._levels = grey_levels(micrograph.pixels[:picture_rows])
+            self.canvas.picture.setImage(micrograph.pixels, levels=self._levels)
+            self.canvas.fit()
+            self._apply_controls()
+        self.canvas.set_pixel_nm(micrograph.pixel_nm)
+        self.canvas.set_stretch(micrograph.stretch)
+        self.left_out.clear()
+        if micrograph.excluded is not None:
+            self.left_out.show_values(micrograph.excluded, micrograph.box)
+
+    def show_section(self, section: "Section | None", brighter: Phase | None) -> None:
+        """Without one, the last phase map stays while it still fits the picture."""
+        if section is None:
+            if self._mapped and self._micrograph and self._mapped[0] != self._micrograph.layout:
+                self._mapped = ()
+                self.overlay.clear()
+            return
+        micrograph, classes = section.micrograph, section.segmentation.classes
+        mapped = (micrograph.layout, id(classes), brighter)
+        if mapped == self._mapped:
+            return
+        # Holding the array keeps its id its own.
+        self._mapped, self._classes = mapped, classes
+        values = classes + np.uint8(1)
+        if micrograph.excluded is not None:
+            values[micrograph.excluded] = 0
+        self.overlay.set_colours(_by_class(brighter)[1])
+        self.overlay.show_values(values, micrograph.box)
         legend = UNNAMED_LEGEND if brighter is None else LEGEND
-        colours = phase_colours(legend)[class_of_phase(brighter or Phase.CERAMIC)]
-        rows, columns = segmentation.classes.shape
-        step = -(-max(rows, columns) // _LARGEST_OVERLAY_SIDE)
-        self.overlay.setImage(segmentation.classes[::step, ::step], levels=(0, 3), lut=colours)
-        self.overlay.setRect(0, 0, columns, rows)
         entries = zip(legend.names, legend.colours, strict=True)
         self.legend.setText("&nbsp; ".join(f'<font color="{c}">■</font> {n}' for n, c in entries))
 
-    def show_cutouts(self, squares: "list[Square]") -> None:
+    def show_cutouts(self, prediction: "Prediction | None") -> None:
         outlines = QPainterPath()
-        for square in squares:
-            outlines.addRect(square.left, square.top, square.side, square.side)
+        if prediction is not None:
+            micrograph = prediction.sections[0].micrograph
+            (left, top, _, _), stretch = micrograph.box, micrograph.stretch
+            for each in prediction.readings[0].squares:
+                outlines.addRect(
+                    left + each.left, top + each.top / stretch, each.side, each.side / stretch
+                )
         self.cutout_outlines.setPath(outlines)
 
     def _apply_controls(self) -> None:
@@ -109,3 +149,10 @@ class ImagePane(QWidget):
         black = self._black.value()
         white = max(self._white.value(), black + 1)
         self.canvas.picture.setLevels([low + (high - low) * end / 100 for end in (black, white)])
+
+
+def _by_class(brighter: Phase | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The names and the colours of pore, darker solid and brighter solid."""
+    legend = UNNAMED_LEGEND if brighter is None else LEGEND
+    order = class_of_phase(brighter or Phase.CERAMIC)
+    return tuple(legend.names[i] for i in order), tuple(legend.colours[i] for i in order)

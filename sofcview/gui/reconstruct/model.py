@@ -53,8 +53,8 @@ class ReconstructModel(QObject):
         self._pool, self._of_sample = pool, of_sample
         self.model_name = DEFAULT_MODEL
         self.pooled_samples: set[Sample] = set()
-        # The sections of the sample on show, or of the last few images, by the present model.
-        self._sections: dict[Entry, Section] = {}
+        # Of the sample on show, or of the last few images, by the present model.
+        self._looks: dict[Entry, _Look] = {}
         self.entry: Entry | None = None
         self.findings = Findings()
         # Each with the user's inputs that led to it, oldest first.
@@ -62,10 +62,8 @@ class ReconstructModel(QObject):
 
     @property
     def micrograph(self) -> Micrograph | None:
-        """With the pixel size that the user typed."""
-        if self.entry is None or self.findings.micrograph is None:
-            return None
-        return self.findings.micrograph.with_pixel_size(self.entry.typed_pixel_nm)
+        """As the user has set it up."""
+        return self.findings.micrograph
 
     @property
     def brighter(self) -> Phase | None:
@@ -85,7 +83,7 @@ class ReconstructModel(QObject):
         return [other for other in self._of_sample(self.entry.sample) if other is not self.entry]
 
     def choose_model(self, name: str) -> None:
-        self.model_name, self._sections, self._remembered = name, {}, {}
+        self.model_name, self._looks, self._remembered = name, {}, {}
         self.show(self.entry)
 
     def show(self, entry: Entry | None) -> None:
@@ -95,7 +93,7 @@ class ReconstructModel(QObject):
         if entry is not None and entry in self._remembered:
             inputs, self.findings = self._remembered[entry]
             if inputs != self._inputs() or not self.findings.finished:
-                self.findings = Findings(self.findings.micrograph, self.findings.section)
+                self.findings = Findings(self.findings.micrograph)
         self.changed.emit()
         if entry is not None and not self.findings.finished:
             self._start()
@@ -105,19 +103,30 @@ class ReconstructModel(QObject):
         assert self.entry is not None
         return [self.entry, *(self.siblings if self.entry.sample in self.pooled_samples else [])]
 
-    def _inputs(self) -> tuple:
+    def _painted_others(self) -> list[Entry]:
+        """The images outside the pool whose strokes carry over to it."""
         assert self.entry is not None
-        fields = [(e, e.typed_pixel_nm, e.overruling_brighter) for e in self._fields()]
-        return fields, self.brighter, self.entry.insisted, self.entry.volume_choices
+        sample = self.entry.sample
+        if not sample.shares_strokes or sample in self.pooled_samples:
+            return []
+        return [other for other in self.siblings if other.setup.strokes]
+
+    def _inputs(self) -> tuple:
+        entry = self.entry
+        assert entry is not None
+        fields = [(e, e.setup, e.overruling_brighter) for e in self._fields()]
+        painted = [(e, e.setup) for e in self._painted_others()], entry.sample.shares_strokes
+        return fields, painted, self.brighter, entry.insisted, entry.volume_choices
 
     def _start(self) -> None:
-        fields = self._fields()
-        wanted = {*fields, *self._remembered}
-        self._sections = {entry: each for entry, each in self._sections.items() if entry in wanted}
+        entries = self._fields() + self._painted_others()
+        wanted = {*entries, *self._remembered}
+        self._looks = {entry: look for entry, look in self._looks.items() if entry in wanted}
         # The job gets copies, since the user may change the entries while it runs.
         request = _Request(
-            [(entry, replace(entry, sample=replace(entry.sample))) for entry in fields],
-            dict(self._sections),
+            [(entry, replace(entry, sample=replace(entry.sample))) for entry in entries],
+            len(self._fields()),
+            dict(self._looks),
             self.model_name,
         )
 
@@ -126,12 +135,17 @@ class ReconstructModel(QObject):
                 request,
                 job.progress,
                 lambda **found: job.deliver(self._learn, found),
-                lambda entry, section: job.deliver(self._sections.update, {entry: section}),
+                lambda entry, look: job.deliver(self._looks.update, {entry: look}),
             )
 
-        self._pool.submit(
-            JOB, "Opening the image", work, on_failure=lambda error: self._learn({"failure": error})
-        )
+        self._pool.submit(JOB, "Opening the image", work, on_failure=self._fail)
+
+    def _fail(self, error: BaseException) -> None:
+        assert self.entry is not None
+        if self.findings.micrograph is None and self.entry.open_stack_at_first(error):
+            self.show(self.entry)
+        else:
+            self._learn({"failure": error})
 
     def _learn(self, found: dict) -> None:
         assert self.entry is not None
@@ -144,10 +158,20 @@ class ReconstructModel(QObject):
 
 
 @dataclass(frozen=True)
+class _Look:
+    """A file as it was read, and what the networks last saw in it, before any painting."""
+
+    frame: int | str | None
+    as_read: Micrograph
+    section: "Section | None" = None
+
+
+@dataclass(frozen=True)
 class _Request:
-    # Each entry with its copy.
-    fields: list[tuple[Entry, Entry]]
-    known: "dict[Entry, Section]"
+    # Each entry with its copy. Those after the pooled ones only lend their strokes.
+    entries: list[tuple[Entry, Entry]]
+    pooled_count: int
+    known: dict[Entry, _Look]
     model_name: str
 
 
@@ -155,37 +179,50 @@ def _find_out(
     request: _Request,
     progress: Progress,
     tell: Callable[..., None],
-    keep: "Callable[[Entry, Section], None]",
+    keep: Callable[[Entry, _Look], None],
 ) -> None:
     # The window opens before the science has loaded.
     from sofcview.inference.model_store import load_model
     from sofcview.inference.prediction import predict_sample
     from sofcview.inference.section import look_at
+    from sofcview.workflows.predict import with_strokes
 
-    sections, count = [], len(request.fields)
-    for index, (key, field) in enumerate(request.fields):
-        section = request.known.get(key)
-        micrograph = section.micrograph if section else open_source(field.source)
+    shown, sections, count = request.entries[0][1], [], len(request.entries)
+    for index, (key, entry) in enumerate(request.entries):
+        look = request.known.get(key)
+        if look is None or look.frame != entry.setup.frame:
+            keep(
+                key, look := _Look(entry.setup.frame, open_source(entry.source, entry.setup.frame))
+            )
+        micrograph = look.as_read.with_setup(entry.setup)
         if index == 0:
             tell(micrograph=micrograph)
-        model = load_model(request.model_name)
-        if section is None:
-            part = progress.part(0, 0.15).part(
+            brighter = shown.brighter(micrograph)
+        model, section = load_model(request.model_name), look.section
+        if section is None or section.micrograph.layout != micrograph.layout:
+            part = progress.part(0, 0.12).part(
                 index / count, (index + 1) / count, "Finding the phases"
             )
-            keep(key, section := look_at(micrograph, model.mapper.networks, progress=part))
-        micrograph = micrograph.with_pixel_size(field.typed_pixel_nm)
-        if index == 0:
-            tell(section=section)
+            section = look_at(micrograph, model.mapper.networks, progress=part)
+            keep(key, replace(look, section=section))
+        sections.append(replace(section, micrograph=micrograph))
+        if index == 0 and not any(each.setup.strokes for _, each in request.entries):
+            tell(section=sections[0])
             if micrograph.pixel_nm is None:
                 return
-            entry, brighter = field, field.brighter(micrograph)
-        _require_poolable(micrograph, field.brighter(micrograph) is brighter)
-        sections.append(replace(section, micrograph=micrograph))
 
     # The model treats its solids differently, so until they are named one must take each part.
-    prediction = predict_sample(sections, brighter or Phase.CERAMIC, model, entry.insisted)
-    build_volume(prediction, entry.volume_choices, progress.part(0.15, 1), tell)
+    solid, part = brighter or Phase.CERAMIC, progress.part(0.12, 0.15, "Learning from the strokes")
+    groups = [sections] if shown.sample.shares_strokes else [[each] for each in sections]
+    sections = [each for group in groups for each in with_strokes(group, solid, part)]
+    tell(section=sections[0])
+    if sections[0].micrograph.pixel_nm is None:
+        return
+    del sections[request.pooled_count :]
+    for section, (_, entry) in zip(sections, request.entries, strict=False):
+        _require_poolable(section.micrograph, entry.brighter(section.micrograph) is brighter)
+    prediction = predict_sample(sections, solid, model, shown.insisted)
+    build_volume(prediction, shown.volume_choices, progress.part(0.15, 1), tell)
     tell(finished=True)
 
 

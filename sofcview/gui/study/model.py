@@ -1,6 +1,7 @@
 """The study on show, and the jobs that make and remake it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -81,7 +82,9 @@ class StudyModel(QObject):
         settings, phase = self._choices.settings, self._choices.phase
         assert folder is not None
         images = [
-            StudyImage(entry.source, entry.source.parent.name, entry.typed_pixel_nm, entry.region)
+            StudyImage(
+                entry.source, entry.source.parent.name, entry.setup.for_patterns(), entry.region
+            )
             for entry in self.entries
             if isinstance(entry.source, Path)
         ]
@@ -101,7 +104,7 @@ class StudyModel(QObject):
 
     def set_pixel_size(self, pixel_nm: float | None) -> None:
         for entry in self.entries:
-            entry.typed_pixel_nm = pixel_nm
+            entry.edit(replace(entry.setup, pixel_nm=pixel_nm, scale_bar=None))
         self.run()
 
     def classify(self, conditions: list[str]) -> None:
@@ -121,7 +124,7 @@ class StudyModel(QObject):
 
     def _current_inputs(self) -> tuple:
         # Topology also puts the mask from beside a file into its entry, which changes nothing.
-        images = [(e, e.typed_pixel_nm, e.region.crop, e.mask_edits) for e in self.entries]
+        images = [(e, e.setup.for_patterns(), e.region.crop, e.mask_edits) for e in self.entries]
         return self._choices.settings, self._choices.phase, images
 
     def _start(

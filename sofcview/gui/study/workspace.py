@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 from sofcview.core.errors import Cancelled, describe_failure
 from sofcview.files.conditions import SHEET_SUFFIXES
 from sofcview.gui import style
+from sofcview.gui.calibration_bar import PixelSizeField
 from sofcview.gui.figure_pane import FigurePane
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.jobs import JobPool
@@ -25,7 +26,7 @@ from sofcview.gui.study.exports import StudyExports
 from sofcview.gui.study.model import StudyModel
 from sofcview.gui.study.pages import ClusteringPage, Page, RankingPage, ScatterPage, TablePage
 from sofcview.gui.topology.choices import TopologyChoices
-from sofcview.gui.topology.facts_bar import PatternFactsBar
+from sofcview.gui.topology.phase_buttons import PhaseButtons
 from sofcview.gui.welcome import Welcome
 from sofcview.report import study_text, topology_text
 from sofcview.topology.study import Study
@@ -53,8 +54,9 @@ class StudyWorkspace(QWidget):
             "Open a study folder…",
             "Try the simulated study",
         )
-        self.facts = PatternFactsBar(
-            choices, "For all the study's images. Clear it to go back to the files'."
+        self.phases = PhaseButtons(choices)
+        self.pixel_size = PixelSizeField(
+            "For all the study's images. Clear it to go back to the files'."
         )
         self.banner, self.run_button = style.Banner(), QPushButton("Run again")
         self.sheet_button = QPushButton("Conditions sheet…")
@@ -90,7 +92,9 @@ class StudyWorkspace(QWidget):
         self._bar = QWidget()
         self._bar.setLayout(
             bar := style.row(
-                self.facts,
+                self.phases,
+                "Pixel size",
+                self.pixel_size,
                 None,
                 self.sheet_button,
                 more,
@@ -112,10 +116,10 @@ class StudyWorkspace(QWidget):
         settings.triggered.connect(self.topology_wanted)
         self.refit.triggered.connect(lambda: self.model.run(refit=True))
         self.welcome.sample_button.clicked.connect(self.model.open_sample)
-        for button in (self.run_button, *self.facts.phase_buttons.values()):
+        for button in (self.run_button, *self.phases.buttons.values()):
             button.clicked.connect(lambda: self.model.run())
-        self.facts.pixel_size_typed.connect(self.model.set_pixel_size)
-        self.facts.rejected.connect(lambda message: self.banner.say(message, "error"))
+        self.pixel_size.typed.connect(self.model.set_pixel_size)
+        self.pixel_size.rejected.connect(lambda message: self.banner.say(message, "error"))
         self.sheet_button.clicked.connect(self._ask_for_sheet)
         self.ranking.conditions_chosen.connect(self.model.classify)
         self.scatter.figure.point_clicked.connect(self._open_image)
@@ -160,7 +164,7 @@ class StudyWorkspace(QWidget):
         self.footnote.setVisible(study is not None)
         self._draw_banner()
         if study is None:
-            self.facts.show_pixel_size(None, "", False)
+            self.pixel_size.show_size(None, False)
         else:
             if study is not self._drawn:
                 self._draw_study(study)
@@ -176,7 +180,7 @@ class StudyWorkspace(QWidget):
         for page in self._pages.values():
             page.show_study(study)
         sheet = f" Sheet: {study.sheet.name}." if study.sheet else ""
-        self.facts.show_pixel_size(study.pixel_nm, "", study.pixel_nm is None)
+        self.pixel_size.show_size(study.pixel_nm, study.pixel_nm is None)
         scales = study.scales[study.phase]
         self.footnote.setText(
             f"{study.name}: {study_text.overview(study)}{sheet} "

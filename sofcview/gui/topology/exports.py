@@ -76,8 +76,7 @@ class TopologyExports(QObject):
     ) -> None:
         entry = self._model.entry
         assert entry is not None
-        suggestion = (entry.sample.folder or Path.home()) / f"{Path(entry.name).stem}{ending}"
-        self._saver.save(what, suggestion, kinds, write)
+        self._saver.save(what, entry.suggested_path(ending), kinds, write)
 
     def _export_report(self) -> None:
         analyses = self._analyses

@@ -4,19 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 import pyqtgraph
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QToolButton, QWidget
+from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QWidget
 
+from sofcview.core.image_setup import Box
 from sofcview.core.micrograph import Micrograph
 from sofcview.gui import style
-from sofcview.gui.pictures import grey_levels
+from sofcview.gui.pictures import grey_levels, image_title
 from sofcview.gui.topology.pattern_canvas import CROP, ERASE, INSPECT, MASK, PatternCanvas
 from sofcview.report.topology_text import number, per_area
-from sofcview.topology.pattern import SMALLEST_SIDE_PX, Pattern
+from sofcview.topology.pattern import Pattern
 from sofcview.topology.settings import Region
 
 _TIPS = {
-    INSPECT: "Click the image to see its pairs. Drag to pan; the wheel zooms.",
+    INSPECT: "Click the image to see its pairs. Drag to pan, or drag the blue frame to crop.",
     CROP: "Drag a box round the part to analyse.",
     MASK: "Paint over debris to leave it out.",
     ERASE: "Paint to take the mask off again.",
@@ -34,7 +35,7 @@ class ImagePane(QWidget):
         self.original, self.binarised = self.canvases = PatternCanvas(), PatternCanvas()
         self._micrograph: Micrograph | None = None
         self._pattern: Pattern | None = None
-        self._region = Region()
+        self._region, self._tool = Region(), INSPECT
         self._stroke: np.ndarray | None = None
         self.title, self._binarised_title = style.label(role="title"), style.label(role="title")
         self._scale = style.label(role="hint")
@@ -42,21 +43,22 @@ class ImagePane(QWidget):
         self.disorder_box.setToolTip("The density of small arcs over the image.")
         self._brush = style.slider(30, "Size of the brush", 4, 120)
         self._brush.setMaximumWidth(90)
-        self.tool_buttons = {tool: _button(tool, tip) for tool, tip in _TIPS.items()}
+        self.tool_buttons = {tool: style.tool_button(tool, tip) for tool, tip in _TIPS.items()}
         group = QButtonGroup(self)
         for tool, button in self.tool_buttons.items():
             button.setCheckable(True)
             group.addButton(button)
             button.clicked.connect(lambda _, tool=tool: self._choose_tool(tool))
-        self.uncrop_button = _button("Uncrop", "Analyse the whole image again.")
-        self.unmask_button = _button("Unmask", "Take the whole mask off.")
+        self.uncrop_button = style.tool_button("Uncrop", "Analyse the whole image again.")
+        self.unmask_button = style.tool_button("Unmask", "Take the whole mask off.")
         self.uncrop_button.clicked.connect(lambda: self._emit(crop=None))
         self.unmask_button.clicked.connect(lambda: self._emit(mask=np.zeros(self._shape, bool)))
         for canvas, other in (self.canvases, self.canvases[::-1]):
             canvas.view.sigRangeChangedManually.connect(
                 lambda _, a=canvas, b=other: b.show_area(a.view.viewRect())
             )
-            canvas.fitted.connect(self._fit)
+            canvas.double_clicked.connect(lambda: self._fit() if self._tool == INSPECT else None)
+            canvas.crop_dragged.connect(self._crop)
             canvas.clicked.connect(self._click)
             canvas.dragged.connect(self._drag)
 
@@ -82,26 +84,37 @@ class ImagePane(QWidget):
     def _shape(self) -> tuple[int, ...]:
         return self._micrograph.pixels.shape if self._micrograph else (1, 1)
 
+    @property
+    def _cell(self) -> np.ndarray:
+        """The width and the height of the pattern's pixels, in the file's."""
+        assert self._pattern is not None
+        return np.divide(self._pattern.crop[2:], self._pattern.level.shape[::-1])
+
     def show_micrograph(self, micrograph: Micrograph | None, name: str) -> None:
-        self.title.setText(name + ("  (simulated)" if micrograph and micrograph.simulated else ""))
+        self.title.setText(image_title(name, micrograph))
         if micrograph is self._micrograph:
             return
-        self._micrograph, self._stroke = micrograph, None
+        before, self._micrograph, self._stroke = self._micrograph, micrograph, None
+        self.original.marks.clear()
         if micrograph is None:
             self.original.picture.clear()
-        else:
-            self.original.picture.setImage(
-                micrograph.pixels, levels=grey_levels(micrograph.analysed)
-            )
+            return
+        for canvas in self.canvases:
+            canvas.set_pixel_nm(micrograph.pixel_nm)
+            canvas.set_stretch(micrograph.stretch)
+        if micrograph.excluded is not None:
+            self.original.marks.show_values(micrograph.excluded, micrograph.box)
+        if before is None or micrograph.pixels is not before.pixels:
+            levels = grey_levels(micrograph.pixels[: micrograph.box[3]])
+            self.original.picture.setImage(micrograph.pixels, levels=levels)
             self._fit()
 
-    def show_region(self, region: Region, pixel_nm: float | None) -> None:
-        self._region = region
-        is_masked = self._micrograph is not None and region.mask is not None and region.mask.any()
+    def show_region(self, region: Region) -> None:
+        self._region, micrograph = region, self._micrograph
+        is_masked = micrograph is not None and region.mask is not None and region.mask.any()
         self.uncrop_button.setVisible(region.crop is not None)
         self.unmask_button.setVisible(bool(is_masked))
-        for canvas in self.canvases:
-            canvas.set_pixel_nm(pixel_nm)
+        self.original.show_crop(region.crop or micrograph.box if micrograph else None, self._shape)
         if self._stroke is None:
             self._show_mask(region.mask if is_masked else None)
 
@@ -111,16 +124,12 @@ class ImagePane(QWidget):
         if pattern is self._pattern:
             return
         self._pattern = pattern
-        is_partial = pattern is not None and pattern.crop[2:] != self._shape[::-1]
-        self.original.crop_outline.setVisible(is_partial)
-        self.binarised.crop_outline.hide()
         if pattern is None:
             self.binarised.picture.clear()
         else:
             greys = np.where(pattern.level > 0, np.uint8(244), np.uint8(52))
             self.binarised.picture.setImage(greys, levels=(0, 255))
             self.binarised.picture.setRect(*pattern.crop)
-            self.original.crop_outline.setRect(*pattern.crop)
 
     def show_highlight(self, painting: np.ndarray | None, dots: np.ndarray | None = None) -> None:
         """`dots` holds columns and rows of the pattern."""
@@ -130,7 +139,7 @@ class ImagePane(QWidget):
             if painting is not None and self._pattern is not None:
                 canvas.highlight.show_values(painting, self._pattern.crop)
                 if dots is not None:
-                    canvas.dots.setData(pos=dots + self._pattern.crop[:2] + 0.5)
+                    canvas.dots.setData(pos=(dots + 0.5) * self._cell + self._pattern.crop[:2])
 
     def show_disorder(self, density: np.ndarray | None) -> None:
         self.original.heat.clear()
@@ -149,43 +158,31 @@ class ImagePane(QWidget):
 
     def _choose_tool(self, tool: str) -> None:
         self._brush.setVisible(tool in (MASK, ERASE))
+        self._tool = tool
         for canvas in self.canvases:
-            canvas.tool = tool
-            shapes = Qt.CursorShape
-            canvas.viewport().setCursor(
-                shapes.ArrowCursor if tool == INSPECT else shapes.CrossCursor
-            )
+            canvas.is_drawing = tool != INSPECT
 
     def _emit(self, **change: object) -> None:
         self.region_drawn.emit(replace(self._region, **change))  # type: ignore[arg-type]
 
     def _click(self, point: QPointF) -> None:
         if self._pattern is not None and QRectF(*self._pattern.crop).contains(point):
-            left, top, width, height = self._pattern.crop
-            row, column = int(point.y() - top), int(point.x() - left)
-            self.pixel_clicked.emit(min(row, height - 1), min(column, width - 1))
+            cells = np.subtract((point.x(), point.y()), self._pattern.crop[:2]) // self._cell
+            row, column = np.minimum(cells[::-1], np.subtract(self._pattern.level.shape, 1))
+            self.pixel_clicked.emit(int(row), int(column))
 
     def _drag(self, start: QPointF, last: QPointF, now: QPointF, ended: bool) -> None:
         if self._micrograph is None:
             return
-        if self.original.tool == CROP:
-            self._drag_crop(QRectF(start, now).normalized(), ended)
+        if self._tool == CROP:
+            self.original.drag_crop(QRectF(start, now), ended)
         else:
             self._drag_brush(last, now, ended)
 
-    def _drag_crop(self, dragged: QRectF, ended: bool) -> None:
-        box = dragged.toRect() & QRectF(0, 0, *self._shape[::-1]).toRect()
-        for canvas in self.canvases:
-            canvas.crop_outline.setRect(box)
-            canvas.crop_outline.show()
-        if ended:
-            # So that the outline goes back to the pattern's, whatever follows.
-            self._pattern = None
-            is_box = min(box.width(), box.height()) >= SMALLEST_SIDE_PX
-            self._emit(
-                crop=(box.x(), box.y(), box.width(), box.height()) if is_box else self._region.crop
-            )
-            self.tool_buttons[INSPECT if is_box else CROP].click()
+    def _crop(self, box: Box | None) -> None:
+        self._emit(crop=box or self._region.crop)
+        if box is not None:
+            self.tool_buttons[INSPECT].click()
 
     def _drag_brush(self, last: QPointF, now: QPointF, ended: bool) -> None:
         if self._stroke is None:
@@ -193,13 +190,13 @@ class ImagePane(QWidget):
             if (mask := self._region.mask) is not None:
                 rows, columns = np.minimum(mask.shape, self._shape)
                 self._stroke[:rows, :columns] = mask[:rows, :columns]
-        radius = self._brush.value() / 2 * self.original.view.viewPixelSize()[0]
+        radius = self._brush.value() / 2 * self.original.pixels_per_point
         _paint_line(
             self._stroke,
             complex(last.x(), last.y()),
             complex(now.x(), now.y()),
             radius,
-            self.original.tool == MASK,
+            self._tool == MASK,
         )
         self._show_mask(self._stroke)
         if ended:
@@ -212,13 +209,6 @@ class ImagePane(QWidget):
                 canvas.mask_overlay.clear()
             else:
                 canvas.mask_overlay.show_values(mask, (0, 0, *mask.shape[::-1]))
-
-
-def _button(text: str, tip: str) -> QToolButton:
-    button = QToolButton()
-    button.setText(text)
-    button.setToolTip(tip)
-    return button
 
 
 def _paint_line(mask: np.ndarray, start: complex, end: complex, radius: float, value: bool) -> None:

@@ -13,7 +13,7 @@ from sofcview.gui.library import Entry
 from sofcview.gui.pictures import open_source
 from sofcview.gui.topology.choices import TopologyChoices
 from sofcview.topology.analysis import Analysis, analyse
-from sofcview.topology.pattern import Pattern, prepare
+from sofcview.topology.pattern import Pattern, for_pattern, prepare
 from sofcview.topology.settings import Region, other_phase, shared_feature_size
 from sofcview.topology.study import Study
 
@@ -27,8 +27,9 @@ class TopologyModel(QObject):
         super().__init__()
         self._pool, self._choices = pool, choices
         self.entry: Entry | None = None
-        # As the file has it, without the pixel size that the user typed.
+        # As the user has calibrated it.
         self.micrograph: Micrograph | None = None
+        self._as_read: Micrograph | None = None
         self.pattern: Pattern | None = None
         # By phase; the chosen one arrives first.
         self.analyses: dict[str, Analysis] = {}
@@ -57,7 +58,7 @@ class TopologyModel(QObject):
     def show(self, entry: Entry | None, again: bool = False) -> None:
         """Also call this after changing the entry or the choices."""
         if entry is not self.entry:
-            self.entry, self.micrograph, self.pattern = entry, None, None
+            self.entry, self.micrograph, self._as_read, self.pattern = entry, None, None, None
         if again or self._inputs != self._current_inputs():
             self._inputs, self.analyses, self.failure = self._current_inputs(), {}, None
             self._pool.drop(JOB)
@@ -75,7 +76,7 @@ class TopologyModel(QObject):
     def _current_inputs(self) -> tuple:
         """All that the pairs depend on. The scales only sort them."""
         entry, settings = self.entry, self._choices.settings
-        facts = (entry.typed_pixel_nm, entry.region) if entry else ()
+        facts = (entry.setup.for_patterns(), entry.region) if entry else ()
         return entry, *facts, settings.preparation, settings.preset, settings.engine
 
     def _scaled(self, analysis: Analysis) -> Analysis:
@@ -86,21 +87,24 @@ class TopologyModel(QObject):
         return analysis if scales == analysis.scales else analysis.with_scales(scales)
 
     def _start(self, entry: Entry) -> None:
-        source, pixel_nm, given = entry.source, entry.typed_pixel_nm, entry.region
-        settings, phase, known = self._choices.settings, self._choices.phase, self.micrograph
+        source, setup, given = entry.source, entry.setup.for_patterns(), entry.region
+        settings, phase, known = self._choices.settings, self._choices.phase, self._as_read
 
         def work(job: Job) -> None:
-            micrograph, region = known or open_source(source), given
+            is_known = known is not None and known.setup.frame == setup.frame
+            as_read = known if known and is_known else open_source(source, setup.frame)
+            micrograph, region = for_pattern(as_read.with_setup(setup)), given
             if region.mask is None and isinstance(source, Path):
                 region = replace(region, mask=mask_beside(source))
             job.deliver(
-                self._learn_micrograph, micrograph, given if region.mask is None else region
+                self._learn_micrograph,
+                as_read,
+                micrograph,
+                given if region.mask is None else region,
             )
             with self._turn:
                 job.progress.part(0, 0.2, "Finding the phases")
-                pattern = prepare(
-                    micrograph.with_pixel_size(pixel_nm), settings.preparation, region
-                )
+                pattern = prepare(micrograph, settings.preparation, region)
                 job.deliver(self._learn_pattern, pattern)
             for step, each in enumerate((phase, other_phase(phase))):
                 part = job.progress.part(0.2 + 0.4 * step, 0.6 + 0.4 * step, "Computing diagrams")
@@ -111,12 +115,14 @@ class TopologyModel(QObject):
 
         self._pool.submit(JOB, "Opening the image", work, on_failure=self._learn_failure)
 
-    def _learn_micrograph(self, micrograph: Micrograph, region: Region) -> None:
+    def _learn_micrograph(
+        self, as_read: Micrograph, micrograph: Micrograph, region: Region
+    ) -> None:
         assert self.entry is not None
         if region.mask is not self.entry.region.mask:
             self.entry.region = region
             self._inputs = self._current_inputs()
-        self.micrograph = micrograph
+        self._as_read, self.micrograph = as_read, micrograph
         self.changed.emit()
 
     def _learn_pattern(self, pattern: Pattern) -> None:
@@ -128,6 +134,9 @@ class TopologyModel(QObject):
         self.changed.emit()
 
     def _learn_failure(self, error: BaseException) -> None:
+        if self.entry is not None and self.entry.open_stack_at_first(error):
+            self.show(self.entry)
+            return
         self.failure = error
         if not self.analyses:
             self.pattern = None

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSplitter,
     QStackedWidget,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 from sofcview.core.errors import Cancelled, describe_failure
 from sofcview.gui import style
+from sofcview.gui.calibration_bar import SHOWN_NOTICES, CalibrationBar
 from sofcview.gui.figure_pane import FigurePane
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.jobs import Job, JobPool
@@ -27,9 +27,9 @@ from sofcview.gui.topology.choices import TopologyChoices
 from sofcview.gui.topology.controls import PreparationBox, ScalesBox
 from sofcview.gui.topology.diagram_view import DiagramView
 from sofcview.gui.topology.exports import TopologyExports
-from sofcview.gui.topology.facts_bar import PatternFactsBar
 from sofcview.gui.topology.image_pane import ImagePane
 from sofcview.gui.topology.model import TopologyModel
+from sofcview.gui.topology.phase_buttons import PhaseButtons
 from sofcview.gui.welcome import Welcome
 from sofcview.report import topology_text as text
 from sofcview.report.topology_figures import width_figure
@@ -62,13 +62,12 @@ class TopologyWorkspace(QStackedWidget):
         self.selection: Selection = {}
         self.welcome = Welcome(
             "Domains, rings and arcs of a two-phase pattern",
-            "Drop STEM, SEM or AFM images of mazes, stripes or dots here: TIFF, PNG, JPEG or BMP.",
+            "Drop STEM, SEM or AFM images of mazes, stripes or dots here, as they were saved.",
         )
-        self.facts = PatternFactsBar(choices, "Of this image. Clear it to go back to the file's.")
-        self.share_button = QToolButton()
-        self.share_button.setText("Use for the sample")
         self.banner, self.retry_button = style.Banner(), QPushButton("Carry on")
         self.image_pane, self.diagram_views = ImagePane(), (DiagramView(0), DiagramView(1))
+        self.phases = PhaseButtons(choices)
+        self.facts = CalibrationBar(images, self.image_pane.original)
         self.widths, self.table = FigurePane(pool, 100), TextTable()
         self.selected, self.footnote = (
             style.label(HOW_TO_SELECT, "hint"),
@@ -81,11 +80,8 @@ class TopologyWorkspace(QStackedWidget):
         self.model.changed.connect(self._draw)
         choices.changed.connect(self._follow_choices)
         self.welcome.sample_button.clicked.connect(self._open_sample)
-        self.facts.pixel_size_typed.connect(lambda size: self._set_pixel_size(size, False))
-        self.share_button.clicked.connect(
-            lambda: self._set_pixel_size(self._entry.typed_pixel_nm, True)
-        )
-        for rejected in (self.facts.rejected, self.scales.rejected):
+        self.facts.changed.connect(lambda: self.model.show(self.model.entry))
+        for rejected in (self.facts.pixel_size.rejected, self.scales.rejected):
             rejected.connect(lambda message: self.banner.say(message, "error"))
         self.retry_button.clicked.connect(lambda: self.model.show(self.model.entry, again=True))
         self.image_pane.region_drawn.connect(self.model.set_region)
@@ -127,16 +123,11 @@ class TopologyWorkspace(QStackedWidget):
 
         layout = QVBoxLayout(page := QWidget())
         export = style.menu_button("Export", self.exports.actions)
-        layout.addLayout(style.row(self.facts, self.share_button, None, export))
+        layout.addLayout(style.row(self.phases, self.facts, None, export))
         layout.addLayout(banner_row := style.row(self.banner, self.retry_button))
         banner_row.setStretch(0, 1)
         layout.addWidget(halves, 1)
         return page
-
-    @property
-    def _entry(self) -> Entry:
-        assert self.model.entry is not None
-        return self.model.entry
 
     def _follow_choices(self) -> None:
         # Out of sight, the window calls `show` once this workspace is chosen again.
@@ -151,27 +142,15 @@ class TopologyWorkspace(QStackedWidget):
             lambda image: self._images.add_image(image, "Simulated pattern"),
         )
 
-    def _set_pixel_size(self, pixel_nm: float | None, whole_sample: bool) -> None:
-        for entry in self._images.of_sample(self._entry.sample) if whole_sample else [self._entry]:
-            entry.typed_pixel_nm = pixel_nm
-        self.model.show(self._entry)
-
     def _draw(self) -> None:
         model, entry = self.model, self.model.entry
         self.setCurrentIndex(0 if entry is None else 1)
         if entry is None:
             return
-        read, analysis = model.micrograph, model.analysis
-        shown = read and read.with_pixel_size(entry.typed_pixel_nm)
-        pixel_nm = shown.pixel_nm if shown else None
-        self.facts.show_pixel_size(
-            pixel_nm, shown.pixel_size_source if shown else "", bool(shown and not pixel_nm)
-        )
-        siblings = self._images.of_sample(entry.sample)
-        unlike = any(other.typed_pixel_nm != entry.typed_pixel_nm for other in siblings)
-        self.share_button.setVisible(unlike and entry.typed_pixel_nm is not None)
-        self.image_pane.show_micrograph(read, entry.name)
-        self.image_pane.show_region(entry.region, pixel_nm)
+        analysis = model.analysis
+        self.facts.show_entry(entry, model.micrograph)
+        self.image_pane.show_micrograph(model.micrograph, entry.name)
+        self.image_pane.show_region(entry.region)
         self.image_pane.show_pattern(
             model.pattern, self._choices.phase, analysis.survey.area_share if analysis else None
         )
@@ -242,7 +221,7 @@ class TopologyWorkspace(QStackedWidget):
                 "prompt" if isinstance(failure, Cancelled) else "error",
             )
             return
-        notices = analysis.notices()
+        notices = {k: line for k, line in analysis.notices().items() if k not in SHOWN_NOTICES}
         lines = [
             ASK_PIXEL_SIZE if name == "no_pixel_size" else line for name, line in notices.items()
         ]

@@ -1,0 +1,206 @@
+"""Finding the scale bars and text that are burnt into a picture.
+
+A specimen has noise and curved edges. A drawn bar is a long, thin run of one grey with square ends,
+and drawn text is a cluster of thin strokes in pure white or black. The boxes round them are
+generous: leaving out a little more of a random structure biases nothing.
+"""
+
+import math
+import statistics
+from collections.abc import Iterator
+
+import numpy as np
+
+from sofcview.core.image_setup import Point
+
+# Top, bottom, left and right.
+Span = tuple[int, int, int, int]
+_SMALLEST_SIDE = 96
+# Bars and text lie within this share of the height from the top or the bottom.
+_MARGIN_SHARE = 0.25
+# With fewer greys it is a drawing or a label map, whose straight edges are its own.
+_FEWEST_GREYS = 12
+_SHORTEST_BAR_PIXELS = 20
+_SHORTEST_BAR_SHARE, _LONGEST_BAR_SHARE = 0.025, 0.7
+# These three are shares of the grey range.
+_JPEG_RINGING = 0.12
+_BAR_CONTRAST = 0.15
+_STROKE_CONTRAST = 0.3
+# More are the straight edges of the structure itself.
+_MOST_BARS = 4
+_LOWEST_TEXT_ROWS = 6
+
+
+def find_marks(pixels: np.ndarray, rows: int, coloured: np.ndarray | None) -> np.ndarray | None:
+    """True over the marks in the first `rows` rows. `coloured` is where colour was drawn."""
+    picture = pixels[:rows]
+    step = max(1, round((picture.size / 50_000) ** 0.5))
+    if (
+        min(picture.shape) < _SMALLEST_SIDE
+        or len(np.unique(picture[::step, ::step])) < _FEWEST_GREYS
+    ):
+        return None
+    levels = float(picture.min()), float(picture.max())
+    spans = list(_text_spans(picture, levels))
+    spans += [_with_label(picture, bar, levels[1] - levels[0]) for bar in _bars(picture, levels)]
+    if coloured is not None:
+        spans += _coloured_cells(coloured[:rows])
+    if not spans:
+        return None
+    marks = np.zeros(pixels.shape, bool)
+    for top, bottom, left, right in spans:
+        marks[max(top, 0) : min(bottom, rows), max(left, 0) : right] = True
+    return marks
+
+
+def bar_length_pixels(pixels: np.ndarray, start: Point, end: Point, reach: float) -> float:
+    """The length of the drawn bar whose ends lie within `reach` of these, or else of the line."""
+    (left, top), (right, bottom) = sorted((start, end))
+    middle_row, middle = (top + bottom) / 2, round((left + right) / 2)
+    rows = pixels[max(round(middle_row - reach), 0) : max(round(middle_row + reach) + 1, 0)]
+    if abs(bottom - top) > 2 * reach or not 0 <= middle < pixels.shape[1] or not len(rows):
+        return math.dist(start, end)
+    greys = rows.astype(np.float32)
+    # A looser match lets JPEG through, but also a bright grain at the bar's end.
+    for tolerance in np.ptp(greys) * np.array([0.01, _JPEG_RINGING, 2 * _JPEG_RINGING]):
+        runs = (_run_about(np.abs(row - row[middle]) <= tolerance, middle) for row in greys)
+        lengths = [b - a for a, b in runs if max(abs(a - left), abs(b - right)) <= reach]
+        if lengths:
+            return float(statistics.mode(lengths))
+    return math.dist(start, end)
+
+
+def _run_about(is_inside: np.ndarray, place: int) -> tuple[int, int]:
+    outside = np.flatnonzero(~is_inside)
+    before, after = outside[outside <= place], outside[outside >= place]
+    return int(before.max(initial=-1)) + 1, int(after.min(initial=len(is_inside)))
+
+
+def _bars(picture: np.ndarray, levels: tuple[float, float]) -> list[Span]:
+    rows, columns = picture.shape
+    (black, white), margin = levels, round(rows * _MARGIN_SHARE)
+    shortest = max(_SHORTEST_BAR_PIXELS, round(columns * _SHORTEST_BAR_SHARE))
+    ringing = _JPEG_RINGING * (white - black)
+    bars = []
+    for first in (0, rows - margin):
+        part = picture[first : first + margin]
+        repeats = part[:, 1:] == part[:, :-1]
+        extremes = part >= white - ringing, part <= black + ringing
+        found = [
+            slab
+            for ink in (repeats, *extremes)
+            for slab in _square_ended(_runs(ink, shortest), shortest)
+            if _stands_out(part, slab, white - black)
+        ]
+        found += [slab for ink in extremes for slab in _straight_edged(part, ink, shortest, levels)]
+        bars += [(first + top, first + bottom, left, right) for top, bottom, left, right in found]
+    bars = [bar for bar in bars if bar[3] - bar[2] < _LONGEST_BAR_SHARE * columns]
+    # Several kinds of ink find the same bar.
+    return bars if len({bar[0] // 16 for bar in bars}) <= _MOST_BARS else []
+
+
+def _runs(ink: np.ndarray, shortest: int) -> np.ndarray:
+    """The row, first column and end of each long run."""
+    # A long run fills a whole byte, and few rows of a specimen have one.
+    candidates = np.flatnonzero((np.packbits(ink, axis=1) == 255).any(axis=1))
+    padded = np.pad(ink[candidates], ((0, 0), (1, 1)))
+    places, edges = np.nonzero(padded[:, 1:] != padded[:, :-1])
+    runs = np.column_stack([candidates[places[::2]], edges[::2], edges[1::2]])
+    return runs[runs[:, 2] - runs[:, 1] >= shortest]
+
+
+def _square_ended(runs: np.ndarray, shortest: int) -> Iterator[Span]:
+    """Thin stacks of runs that begin and end in the same columns, give or take one."""
+    growing: dict[tuple[int, int, int], int] = {}
+    for row, left, right in runs.tolist():
+        near = ((row, left + a, right + b) for a in (0, -1, 1) for b in (0, -1, 1))
+        key = next((key for key in near if key in growing), (row, left, right))
+        growing[row + 1, *key[1:]] = growing.pop(key, row)
+    for (bottom, left, right), top in growing.items():
+        # A line one pixel thick has no square ends to show, so it must be longer.
+        if right - left >= (4 * (bottom - top) if bottom - top > 1 else 3 * shortest):
+            yield top, bottom, left, right
+
+
+def _straight_edged(
+    part: np.ndarray, ink: np.ndarray, shortest: int, levels: tuple[float, float]
+) -> Iterator[Span]:
+    """Bars that merge with a clipped phase of their grey, and show only parts of their edges."""
+    least, step = 1.3 * shortest, _STROKE_CONTRAST * (levels[1] - levels[0])
+    for top, left, right in _runs(ink, 2 * shortest).tolist():
+        if top == 0 or np.count_nonzero(~ink[top - 1, left:right]) < least:
+            continue
+        rows = slice(top - 1, top + (right - left) // 6 + 1)
+        is_sharp = np.abs(np.diff(part[rows, left:right].astype(np.float32), axis=0)) > step
+        is_solid = np.logical_and.accumulate(ink[rows, left:right][1:], axis=0)
+        lower_edges = np.count_nonzero(is_sharp[1:] & is_solid[:-1], axis=1)
+        if is_sharp[0].sum() >= least and lower_edges.max(initial=0) >= least:
+            yield top, top + 1 + int(lower_edges.argmax()), left, right
+
+
+def _stands_out(picture: np.ndarray, bar: Span, grey_range: float) -> bool:
+    """Along most of both long edges, the grey jumps at once."""
+    top, bottom, left, right = bar
+    if top < 2 or bottom + 2 > len(picture):
+        return False
+    rows = picture[[top - 2, top - 1, (top + bottom) // 2, bottom, bottom + 1], left:right]
+    differs = np.abs(rows - rows[2].astype(float)) > _BAR_CONTRAST * grey_range
+    shares = differs.mean(axis=1)
+    return bool(min(shares[0], shares[4]) > 0.55 and min(shares[1], shares[3]) > 0.45)
+
+
+def _with_label(picture: np.ndarray, bar: Span, grey_range: float) -> Span:
+    """The bar, the room for its label, and the plate that both may lie on."""
+    top, bottom, left, right = bar
+    text_rows = max(24, round(0.05 * max(picture.shape)))
+    sideways = max(text_rows // 2, (3 * text_rows - (right - left)) // 2)
+    spans = [(top - text_rows, bottom + text_rows, left - sideways, right + sideways)]
+    row = max(top - 2, 0)
+    ground, tolerance = float(np.median(picture[row, left:right])), _JPEG_RINGING * grey_range
+
+    def ground_about(line: np.ndarray, place: int) -> tuple[int, int]:
+        first, stop = _run_about(np.abs(line.astype(float) - ground) <= tolerance, place)
+        return first - 3, stop + 3
+
+    plate_left, plate_right = ground_about(picture[row], (left + right) // 2)
+    if plate_right - plate_left >= right - left:
+        for column in (max(left - 3, 0), min(right + 3, picture.shape[1] - 1)):
+            plate_top, plate_bottom = ground_about(picture[:, column], row)
+            is_low = plate_bottom - plate_top < _MARGIN_SHARE * len(picture)
+            if is_low and plate_right - plate_left < _LONGEST_BAR_SHARE * picture.shape[1]:
+                spans.append((plate_top, plate_bottom, plate_left, plate_right))
+    tops, bottoms, lefts, rights = zip(*spans, strict=True)
+    return min(tops), max(bottoms), min(lefts), max(rights)
+
+
+def _text_spans(picture: np.ndarray, levels: tuple[float, float]) -> Iterator[Span]:
+    """Lines of text, as in a data bar without a background."""
+    black, white = levels
+    # Fonts grow with the picture.
+    step = max(1, picture.shape[1] // 1024)
+    sample = (picture[::step, ::step].astype(np.float32) - black) / (white - black)
+    reach, margin = 4, round(len(sample) * _MARGIN_SHARE)
+    for greys in (sample, 1 - sample):
+        beside = np.maximum(greys[:, : -2 * reach], greys[:, 2 * reach :])
+        middle = greys[:, reach:-reach]
+        strokes = (middle > 1 - _JPEG_RINGING / 2) & (beside < middle - _STROKE_CONTRAST)
+        counts = np.convolve(strokes.sum(axis=1), np.ones(_LOWEST_TEXT_ROWS), "same")
+        is_text = counts > 2 * (counts[margin:-margin].max() + 2 * _LOWEST_TEXT_ROWS)
+        edges = np.flatnonzero(np.diff(is_text, prepend=False, append=False))
+        for top, bottom in edges.reshape(-1, 2).tolist():
+            places = np.flatnonzero(strokes[top:bottom].any(axis=0)) + reach
+            if bottom - top >= _LOWEST_TEXT_ROWS and places.size:
+                room = 2 * (bottom - top)
+                span = top - room, bottom + room, places[0] - room, places[-1] + room
+                yield span[0] * step, span[1] * step, int(span[2]) * step, int(span[3]) * step
+
+
+def _coloured_cells(coloured: np.ndarray) -> list[Span]:
+    side = max(4, max(coloured.shape) // 256)
+    cells = coloured
+    for axis, length in enumerate(coloured.shape):
+        cells = np.logical_or.reduceat(cells, np.arange(0, length, side), axis)
+    return [
+        ((row - 1) * side, (row + 2) * side, (column - 1) * side, (column + 2) * side)
+        for row, column in np.argwhere(cells).tolist()
+    ]
