@@ -12,6 +12,7 @@ from scipy import stats
 
 import sofcview
 from sofcview import Conditions, Dataset, InputError, Plan, make_dataset
+from sofcview.descriptors.catalogue import PAPER_KEYS
 
 SMALL = Plan(Conditions(electrons=60), seed=3, size=24)
 
@@ -77,7 +78,7 @@ def test_a_case_holds_its_own_truth(tmp_path):
     case = make_dataset(tmp_path, 1, SMALL).case(0)
     volume = sofcview.read_volume(tmp_path / "00000" / "volume.tif")
     assert np.array_equal(case.phases, volume.labels[0])
-    assert case.descriptors == sofcview.measure(volume)
+    assert case.descriptors == sofcview.measure(volume, only=PAPER_KEYS)
     assert case.image.simulated
     assert case.image.pixels[case.phases == 0].mean() < case.image.pixels[case.phases > 0].mean()
 

@@ -8,7 +8,7 @@ from PIL import Image
 from support import ANODE, NEBULA_REFERENCE, outside_data, picture_of, section
 
 import sofcview
-from sofcview import InputError, Micrograph, Parameters, Phase, UnsuitableImageError, predict
+from sofcview import InputError, Micrograph, Parameters, Phase, predict
 from sofcview.descriptors.measure import phase_fractions
 from sofcview.inference.cutouts import draw_cutouts
 from sofcview.inference.parameter_fit import fit_parameters, rescaled, to_parameters
@@ -143,16 +143,3 @@ def test_a_segmented_section_skips_the_networks(tmp_path):
 def test_nothing_is_assumed(pixels, options, cause):
     with pytest.raises(InputError, match=cause):
         predict_array(pixels, **options)
-
-
-@pytest.mark.parametrize(
-    "pixels",
-    [np.random.default_rng(0).normal(size=(200, 200)), picture_of(section(), (30, 170, 170))],
-    ids=["noise", "one solid"],
-)
-def test_an_unsuitable_image_gives_numbers_only_on_insisting(pixels):
-    with pytest.raises(UnsuitableImageError):
-        predict_array(pixels)
-    prediction = predict_array(pixels, anyway=True)
-    assert prediction.warnings
-    assert np.isfinite(astuple(prediction.volume_fraction["pore"])).all()

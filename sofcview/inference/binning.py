@@ -28,21 +28,18 @@ def binned_mask(excluded: np.ndarray | None, factor: int) -> np.ndarray | None:
     return None if excluded is None else binned(excluded, factor) > 0
 
 
-def choose_binning(image: np.ndarray, excluded: np.ndarray | None = None) -> int:
+def choose_binning(image: np.ndarray, excluded: np.ndarray | None = None) -> tuple[int, float]:
+    """The factor, and the half-length in pixels of that size."""
     area = included_count(image.shape, excluded)
     largest = max(1, int(min(*image.shape, np.sqrt(area))) // SMALLEST_SIDE)
-    factor, mask = 1, excluded
+    factor, length = 1, half_length_pixels(image, excluded)
     # A tile understates grains nearly as large as itself, so look again after binning.
-    for _ in range(3):
-        length = half_length_pixels(binned(image, factor), mask)
-        wanted = min(round(factor * length / _PREFERRED_HALF_LENGTH), largest)
-        if wanted <= factor:
-            break
+    while (wanted := min(round(factor * length / _PREFERRED_HALF_LENGTH), largest)) > factor:
         mask = binned_mask(excluded, wanted)
         if mask is not None and np.count_nonzero(~mask) * wanted**2 < _SMALLEST_SHARE_LEFT * area:
             break
-        factor = wanted
-    return factor
+        factor, length = wanted, half_length_pixels(binned(image, wanted), mask)
+    return factor, length
 
 
 def half_length_pixels(image: np.ndarray, excluded: np.ndarray | None = None) -> float:

@@ -15,10 +15,13 @@ from sofcview.inference.view import View
 
 _MOST_PAINTED = 3000
 _UNPAINTED = 3000
-# The weight of the networks' own map, in painted pixels. It holds wherever no stroke says else.
-_MAP_WEIGHT = 100
+# In painted pixels: the weight of the networks' own map, which holds wherever no stroke says else,
+# and the most that an image's strokes weigh, since users paint the exceptions.
+_MAP_WEIGHT = 200
+_MOST_STROKE_WEIGHT = 200
 _STIFFNESS = 3.0
-_BENDS = 6
+_BENDS = 8
+_SMOOTHING_PIXELS = 3
 _MARGIN_PIXELS = 8
 
 
@@ -44,15 +47,21 @@ class Looks:
         chances = np.empty(canvas.chances.shape, np.float32)
 
         def correct(band: slice) -> None:
-            log_odds = _log_odds(canvas.chances[:, band])
+            wider, own = _with_margin(band)
+            features = _features(canvas.view.channels[0, wider])
+            shifts = np.zeros((CLASSES, *features.shape[1:]), np.float32)
             for feature, bends, corrections in zip(
-                _features(canvas, band), self.bends, self.corrections, strict=True
+                features, self.bends, self.corrections, strict=True
             ):
                 greys = np.linspace(bends[0], bends[-1], 256)
                 table = (_tents(greys, bends) @ corrections).T.astype(np.float32)
                 entries = (feature - greys[0]) * (255 / np.ptp(greys)) + 0.5
-                log_odds += table.take(entries.clip(0, 255).astype(np.uint8), axis=1)
-            chances[:, band] = special.softmax(log_odds, axis=0)
+                shifts += table.take(entries.clip(0, 255).astype(np.uint8), axis=1)
+            # Speckle would count as interface.
+            shifts = ndimage.uniform_filter(shifts, (1, _SMOOTHING_PIXELS, _SMOOTHING_PIXELS))[
+                :, own
+            ]
+            chances[:, band] = special.softmax(_log_odds(canvas.chances[:, band]) + shifts, axis=0)
 
         parallel_map(correct, _bands(canvas), progress)
         return chances
@@ -92,13 +101,18 @@ def _samples(canvas: Canvas, canvases: int) -> tuple[np.ndarray, ...]:
 
     def band_features(band: slice) -> tuple[np.ndarray, np.ndarray]:
         inside = np.flatnonzero((band.start <= rows) & (rows < band.stop))
-        return inside, _features(canvas, band)[:, rows[inside] - band.start, columns[inside]]
+        wider = _with_margin(band)[0]
+        features = _features(view.channels[0, wider])
+        return inside, features[:, rows[inside] - wider.start, columns[inside]]
 
     inside, features = map(
         np.hstack, zip(*parallel_map(band_features, _bands(canvas)), strict=True)
     )
     labels = np.append(flat_labels[painted], np.full(len(others), CLASSES))
-    weights = np.append(np.ones(len(painted)), np.full(len(others), _MAP_WEIGHT / len(others)))
+    weights = np.append(
+        np.full(len(painted), min(1, _MOST_STROKE_WEIGHT / max(len(painted), 1))),
+        np.full(len(others), _MAP_WEIGHT / len(others)),
+    )
     return features[:, np.argsort(inside)], canvas.chances[:, rows, columns], labels, weights
 
 
@@ -107,23 +121,17 @@ def _bands(canvas: Canvas) -> list[slice]:
     return blocks(rows, columns, 1 << 20)
 
 
-def _features(canvas: Canvas, band: slice) -> np.ndarray:
-    """The grey at three scales, its mottling, and the networks' two decisions."""
+def _with_margin(band: slice) -> tuple[slice, slice]:
+    """The rows that filters need, and the band's own among them."""
     start = max(band.start - _MARGIN_PIXELS, 0)
-    wider = slice(start, band.stop + _MARGIN_PIXELS)
-    greys = canvas.view.channels[0, wider]
+    return slice(start, band.stop + _MARGIN_PIXELS), slice(band.start - start, band.stop - start)
+
+
+def _features(greys: np.ndarray) -> np.ndarray:
+    """The grey at two scales, and its mottling."""
     fine = ndimage.uniform_filter(greys, 3)
     middle = ndimage.uniform_filter(fine, 5)
-    pore, darker, brighter = _log_odds(canvas.chances[:, wider])
-    features = (
-        greys,
-        fine,
-        middle,
-        ndimage.uniform_filter(np.abs(fine - middle), 7),
-        pore - np.maximum(darker, brighter),
-        brighter - darker,
-    )
-    return np.array([each[band.start - start : band.stop - start] for each in features])
+    return np.array([fine, middle, ndimage.uniform_filter(np.abs(fine - middle), 7)])
 
 
 def _log_odds(chances: np.ndarray) -> np.ndarray:

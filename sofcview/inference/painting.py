@@ -29,6 +29,7 @@ from sofcview.inference.segmentation import (
     solid_contrast,
     stored_chances,
 )
+from sofcview.inference.slivers import remove_new_slivers
 from sofcview.inference.strokes import Stroke
 from sofcview.inference.view import View
 
@@ -65,6 +66,7 @@ def paint(
         part = progress.part(index / len(sections), (index + 1) / len(sections))
         chances = looks.chances(canvas, part)
         _fill_grains(chances, canvas.view, strokes[index])
+        remove_new_slivers(chances, likeliest_classes(canvas.chances.astype(np.uint16)))
         found = _redrawn(section.segmentation, canvas.view, chances, strokes[index])
         corrected.append(replace(section, segmentation=found, strokes=sum(map(len, strokes))))
     return corrected

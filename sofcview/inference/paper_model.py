@@ -1,5 +1,6 @@
 """The paper's method: three networks regress the parameters straight from eight cutouts."""
 
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,13 @@ from sofcview.core.phases import Phase
 from sofcview.core.threads import parallel_map
 from sofcview.files.records import read_record
 from sofcview.inference import paper_io
+from sofcview.inference.exclusion import blanked, included_count, mirrored_in
 from sofcview.inference.model import CALIBRATION_FILE, Model, Reading, Square
 from sofcview.inference.networks import Networks
 from sofcview.inference.parameter_fit import to_vector
+from sofcview.inference.pore_filling import pores_look_filled
 from sofcview.inference.posterior import Posterior
 from sofcview.inference.section import Section
-from sofcview.inference.suitability import pores_look_filled
 from sofcview.microstructure.excursion_model import EXPONENT_RANGE, Parameters
 
 _CUTOUTS = 8
@@ -25,6 +27,8 @@ _CUTOUTS = 8
 _LOWEST = (-np.inf, 0.01, 0.01, EXPONENT_RANGE[0], 0.01, EXPONENT_RANGE[0])
 _HIGHEST = (np.inf, np.inf, np.inf, EXPONENT_RANGE[1], np.inf, EXPONENT_RANGE[1])
 _INSTEAD = "Use the model 'default'."
+_MOST_EXCLUDED_SHARE = 0.1
+_MOST_DRAWS = 400
 
 
 class PaperModel(Model):
@@ -45,29 +49,40 @@ class PaperModel(Model):
         if brighter is Phase.NICKEL:
             message = f"{start} CGO that is brighter than the nickel. {_INSTEAD}"
             notices.append(Notice("brighter_nickel", message))
-        if pores_look_filled(section.micrograph, section.segmentation):
+        if pores_look_filled(section):
             message = f"{start} open pores, and these look filled. {_INSTEAD}"
             notices.append(Notice("filled_pores", message))
         return notices
 
     def read(self, section: Section, brighter: Phase) -> Reading:
-        image, scale = self._resampled(section), paper_io.PIXEL_NM / section.pixel_nm
-        corners, outputs = run_on_cutouts(self.networks, image, section.seed)
-        side = paper_io.CUTOUT_SIDE
+        image, excluded = self._resampled(section)
+        corners = draw_corners(image.shape, section.seed, excluded)
+        if not corners:
+            raise InputError(
+                f"{section.micrograph.name}: the masks leave no room for the cutouts of the model "
+                f"'{self.name}'. {_INSTEAD}"
+            )
+        if excluded is not None:
+            image = mirrored_in(image[None], excluded)[0]
+        outputs = run_on_cutouts(self.networks, image, corners)
+        side, scale = paper_io.CUTOUT_SIDE, paper_io.PIXEL_NM / section.pixel_nm
         # Its errors were measured whole, and no more images are counted on to shrink them.
         posterior = Posterior(
             to_vector(valid_parameters(outputs.mean(axis=0))),
             np.zeros_like(self._covariance),
             self._covariance,
-            min(image.size, _CUTOUTS * side**2) * (paper_io.PIXEL_NM / 1000) ** 2,
+            min(included_count(image.shape, excluded), _CUTOUTS * side**2)
+            * (paper_io.PIXEL_NM / 1000) ** 2,
         )
         squares = [Square(scale * left, scale * top, scale * side) for top, left in corners]
         return Reading(
             posterior, paper_io.PIXEL_NM, squares, lambda: list(map(valid_parameters, outputs))
         )
 
-    def _resampled(self, section: Section) -> np.ndarray:
-        image, name = section.micrograph.analysed, section.micrograph.name
+    def _resampled(self, section: Section) -> tuple[np.ndarray, np.ndarray | None]:
+        """The image and its mask at 50 nm."""
+        excluded, name = section.micrograph.excluded, section.micrograph.name
+        image = blanked(section.micrograph.analysed, excluded)
         height_um, width_um = (side * section.pixel_nm / 1000 for side in image.shape)
         size = [round(1000 * side_um / paper_io.PIXEL_NM) for side_um in (width_um, height_um)]
         if min(size) < paper_io.SMALLEST_SIDE:
@@ -84,15 +99,35 @@ class PaperModel(Model):
         above = Image.fromarray(np.subtract(image, image.min(), dtype=float).astype(np.float32))
         finer = section.pixel_nm <= paper_io.PIXEL_NM
         method = Image.Resampling.BOX if finer else Image.Resampling.BICUBIC
-        return np.asarray(above.resize((size[0], size[1]), method))
+        resampled = np.asarray(above.resize((size[0], size[1]), method))
+        if excluded is None:
+            return resampled, None
+        mask = (
+            Image.fromarray(excluded).convert("L").resize((size[0], size[1]), Image.Resampling.BOX)
+        )
+        return resampled, np.asarray(mask) > 0
+
+
+def draw_corners(
+    shape: tuple[int, ...], seed: int, excluded: np.ndarray | None = None
+) -> list[tuple[int, int]]:
+    """The tops and lefts of up to eight cutouts that are nearly free of the mask."""
+    rng, side = np.random.default_rng(seed), paper_io.CUTOUT_SIDE
+    drawn = (paper_io.draw_corner(shape, rng) for _ in range(_MOST_DRAWS))
+    free = (
+        (top, left)
+        for top, left in drawn
+        if excluded is None
+        or excluded[top : top + side, left : left + side].mean() <= _MOST_EXCLUDED_SHARE
+    )
+    return list(islice(free, _CUTOUTS))
 
 
 def run_on_cutouts(
-    networks: Networks, image: np.ndarray, seed: int
-) -> tuple[list[tuple[int, int]], np.ndarray]:
-    """Each cutout's top and left, and its six outputs. The image's pixels are 50 nm."""
-    levels, rng = paper_io.grey_levels(image), np.random.default_rng(seed)
-    corners = [paper_io.draw_corner(levels.shape, rng) for _ in range(_CUTOUTS)]
+    networks: Networks, image: np.ndarray, corners: list[tuple[int, int]]
+) -> np.ndarray:
+    """Each cutout's six outputs. The image's pixels are 50 nm."""
+    levels = paper_io.grey_levels(image)
 
     def run(corner: tuple[int, int]) -> np.ndarray:
         outputs, cutout = np.empty(len(_LOWEST)), paper_io.cutout_input(levels, corner)
@@ -100,7 +135,7 @@ def run_on_cutouts(
             outputs[list(group)] = networks.run(member, cutout)[0]
         return outputs
 
-    return corners, np.array(parallel_map(run, corners))
+    return np.array(parallel_map(run, corners))
 
 
 def valid_parameters(outputs: np.ndarray) -> Parameters:

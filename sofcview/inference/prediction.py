@@ -29,6 +29,8 @@ class Prediction:
     readings: tuple[Reading, ...]
     posterior: Posterior
     warnings: tuple[Notice, ...]
+    # For each section, the share of its field that no other has shown; 0 for a repeat.
+    new_shares: tuple[float, ...]
     # Nickel and ceramic cannot be told apart. The posterior then holds the pores' shapes alone.
     pores_only: bool = False
 
@@ -85,7 +87,7 @@ def predict_sample(
     """Pool the sections as fields of one sample. `anyway` turns objections into warnings."""
     if sections[0].came_segmented:
         model = model.mapper
-    warnings, readings, new_fields = [], [], []
+    warnings, readings, new_shares, new_fields = [], [], [], []
     pores_only = any(section.pores_only for section in sections)
     for section, overlap in zip(sections, find_overlaps(sections), strict=True):
         reading = model.read_pores(section) if pores_only else model.read(section, brighter)
@@ -93,7 +95,8 @@ def predict_sample(
         new_share = 1.0 if overlap is None else 1 - overlap.share
         if overlap is not None:
             warnings.append(_overlap_notice(section, sections[overlap.other], new_share))
-        if new_share >= _SMALLEST_NEW_SHARE:
+        new_shares.append(new_share if new_share >= _SMALLEST_NEW_SHARE else 0.0)
+        if new_shares[-1]:
             warnings += _caveats(section, brighter, model, anyway)
             new_fields.append(reading.posterior.of_share(new_share))
     if strokes := max(section.strokes for section in sections):
@@ -101,13 +104,21 @@ def predict_sample(
         warnings.append(Notice("painted", f"The phase maps were corrected with {count}."))
     posterior = Posterior.pooled(new_fields)
     return Prediction(
-        (*sections,), brighter, model, (*readings,), posterior, (*warnings,), pores_only
+        (*sections,),
+        brighter,
+        model,
+        (*readings,),
+        posterior,
+        (*warnings,),
+        (*new_shares,),
+        pores_only,
     )
 
 
 def objections_to(section: Section, brighter: Phase, model: Model) -> list[Notice]:
     """Every reason to give no numbers for it unless the user insists."""
     return [
+        *section.micrograph.objections,
         *section.objections,
         *model.objections(section, brighter),
     ]
@@ -118,7 +129,7 @@ def _caveats(section: Section, brighter: Phase, model: Model, anyway: bool) -> l
     if objections and not anyway:
         raise UnsuitableImageError(objections[0].message)
     cautions = suitability.cautions(section.micrograph, section.segmentation)
-    return [*objections, *cautions]
+    return [*objections, *section.micrograph.notices, *cautions]
 
 
 def _overlap_notice(section: Section, other: Section, new_share: float) -> Notice:

@@ -33,6 +33,8 @@ class Segmentation:
     # The rest counts in pixels this many times larger, and only in those that are not excluded.
     binning: int
     statistics: SectionStatistics
+    # The lag at which the greys' correlation halves, or 0 in noise.
+    half_length_pixels: float
     cutout_statistics: tuple[SectionStatistics, ...] = ()
     cutouts: tuple[Cutout, ...] = ()
     # (class, row, column), from 0 to `CERTAIN`. Empty for a section that came segmented.
@@ -83,6 +85,7 @@ def segment(
         classes if view.binning == 1 else enlarged_classes(chances, view.binning, image.shape),
         view.binning,
         corrected(SectionStatistics.of_classes(classes, view.excluded), slice(None)),
+        view.half_length_pixels,
         tuple(corrected(counted[index], slice(index, index + 1)) for index in answering),
         tuple(cutouts[index] for index in answering),
         stored_chances(chances),
@@ -93,11 +96,11 @@ def segment(
 
 def known_segmentation(classes: np.ndarray, excluded: np.ndarray | None = None) -> Segmentation:
     """For a section that came already segmented."""
-    binning = choose_binning(classes, excluded)
+    binning, half_length = choose_binning(classes, excluded)
     # Every nth pixel, not a vote among them, which would smooth the boundaries.
     grid = (slice(None, None, binning),) * 2
     statistics = SectionStatistics.of_classes(classes[grid], mask_part(excluded, grid))
-    return Segmentation(classes, binning, statistics)
+    return Segmentation(classes, binning, statistics, half_length)
 
 
 def likeliest_classes(chances: np.ndarray | list[np.ndarray]) -> np.ndarray:

@@ -18,8 +18,11 @@ _SAMPLES = 6000
 _PATCH = 4
 # Samples that span a boundary only blur the histogram.
 _FLATTEST_SHARE = 0.65
-# Each polynomial starts from the last, and must lower the entropy by this many nats to replace it.
-_DEGREES_AND_GAINS = ((2, 0.03), (4, 0.03))
+# Each polynomial starts from the last, and replaces it if it lowers the entropy by enough nats:
+# a fixed number, and more for each term, since with few grains it can fit their own greys.
+_DEGREES = (2, 4, 6)
+_SMALLEST_GAIN = 0.015
+_GAIN_PER_TERM_AND_GRAIN = 0.8
 # In grey ranges. The wide one finds the way, and the narrow one parts solids of close grey.
 _BANDWIDTHS = (0.03, 0.008)
 _BINS_PER_RANGE = 400
@@ -50,8 +53,11 @@ class Shading:
         return flat
 
 
-def find_shading(image: np.ndarray, excluded: np.ndarray | None = None) -> Shading | None:
+def find_shading(
+    image: np.ndarray, half_length_pixels: float, excluded: np.ndarray | None = None
+) -> Shading | None:
     """`None` if the lighting is even. Grains should span several pixels, but not dozens."""
+    grains = included_count(image.shape, excluded) / (2 * max(half_length_pixels, 1)) ** 2
     rows, columns, greys = _flat_samples(image, excluded)
     if len(greys) < _SAMPLES / 30:
         return None
@@ -61,7 +67,7 @@ def find_shading(image: np.ndarray, excluded: np.ndarray | None = None) -> Shadi
     greys = (greys - level) / (high - low)
     found, growth, coefficients = None, 0.8, np.zeros((1, 1))
     entropy = _entropy(greys, _BANDWIDTHS[-1])[0]
-    for degree, needed_gain in _DEGREES_AND_GAINS:
+    for degree in _DEGREES:
         orders = np.add.outer(*(np.arange(degree + 1),) * 2)
         used = (orders > 0) & (orders <= degree)
         down, across = _terms(rows, len(image), degree), _terms(columns, image.shape[1], degree)
@@ -70,7 +76,7 @@ def find_shading(image: np.ndarray, excluded: np.ndarray | None = None) -> Shadi
         coefficients[used], growth, sharpened = _sharpest(
             greys, terms, _STIFFNESS * orders[used] ** 4, coefficients[used], growth
         )
-        if sharpened > entropy - needed_gain:
+        if sharpened > entropy - _SMALLEST_GAIN - _GAIN_PER_TERM_AND_GRAIN * used.sum() / grains:
             break
         # The terms average to zero over the whole frame, and the fit saw only the samples.
         coefficients[0, 0] = -np.mean(terms @ coefficients[used])

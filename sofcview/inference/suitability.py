@@ -1,25 +1,31 @@
-"""When an image's numbers would mislead."""
+"""When an image's numbers would mislead. docs/phase-map.md says how the limits were set."""
 
 import numpy as np
-from scipy import ndimage
 
 from sofcview.core.errors import InputError
 from sofcview.core.estimate import Notice
 from sofcview.core.micrograph import Micrograph
-from sofcview.inference.binning import SMALLEST_SIDE, binned, half_length_pixels
+from sofcview.inference.binning import SMALLEST_SIDE
+from sofcview.inference.edge_bands import find_edge_band
+from sofcview.inference.exclusion import included_count
+from sofcview.inference.section_statistics import SectionStatistics
 from sofcview.inference.segmentation import Segmentation
 
 _SMALLEST_FRACTION = 0.015
-# Of the grey range. Ni and CGO at 5 kV differ by 0.08.
-_FAINTEST_CONTRAST = 0.025
 # A p of 6 per µm, at the paper's 50 nm, gives 1.7.
 _FINEST_HALF_LENGTH_PIXELS = 1.65
-_FEW_CHORDS = 10
+_SHORTEST_CHORD_PIXELS = 3.5
+# The networks take blurred grains this fine for noise.
+_FINEST_STRANGE_HALF_LENGTH_PIXELS = 2.1
+_STRANGEST = 0.3
+# Of the grey range. Ni and CGO at 5 kV differ by 0.08.
+_FAINTEST_CONTRAST = 0.02
+# Of the rarer solid's pixels, those expected to be wrong. A guess gets 1.
+_CONFUSION_OF_CLOSE_SOLIDS = 0.5
+_CONFUSION_OF_ONE_SOLID = 0.8
+_FEWEST_GRAINS_ACROSS = 5
+_FEW_GRAINS_ACROSS = 10
 _HIGH_DOUBT = 0.1
-_SAMPLED_SIDE = 400
-# Of the step from the darkest pores to the solids. Open pores typically give 0.9 and 0.3.
-_FLOOR_SPREAD = 0.56
-_RIM_GLOW = 0.25
 
 
 def require_analysable(micrograph: Micrograph) -> None:
@@ -30,75 +36,120 @@ def require_analysable(micrograph: Micrograph) -> None:
             f"{micrograph.name}: {columns} × {rows} pixels is too small; "
             f"each side needs at least {SMALLEST_SIDE}."
         )
+    if (left := included_count((rows, columns), micrograph.excluded)) < SMALLEST_SIDE**2 / 2:
+        raise InputError(
+            f"{micrograph.name}: the masks and the region leave {left} pixels, and at least "
+            f"{SMALLEST_SIDE**2 // 2} are needed."
+        )
 
 
 def objections(micrograph: Micrograph, segmentation: Segmentation) -> list[Notice]:
-    """Reasons to give no numbers unless the user insists."""
-    if (
-        segmentation.binning == 1
-        and half_length_pixels(micrograph.analysed, micrograph.excluded)
-        < _FINEST_HALF_LENGTH_PIXELS
-    ):
-        reason = "no grains stand out from the noise. Use a higher magnification or a slower scan."
-        return [Notice("no_grains", f"{micrograph.name}: {reason}")]
-    if segmentation.statistics.fractions.min() < _SMALLEST_FRACTION or hides_the_solids(
-        segmentation
-    ):
-        reason = "pores and two solids cannot be told apart. Use a clearer backscatter image."
-        return [Notice("missing_phase", f"{micrograph.name}: {reason}")]
-    return []
+    """The first reason, if any, to give no numbers unless the user insists."""
+    statistics = segmentation.statistics
+    if segmentation.half_length_pixels == 0:
+        name = "no_grains"
+        reason = "no grains stand out from the noise. Use a slower scan or a higher magnification."
+    elif _is_too_fine(segmentation):
+        name = "grains_too_small"
+        reason = (
+            "its grains span too few pixels to be outlined, or are only noise. Use a higher "
+            "magnification, at which a grain spans 10 pixels or more."
+        )
+    elif segmentation.strangeness > _STRANGEST:
+        name = "not_a_section"
+        reason = (
+            "this does not look like a flat section through an anode, but like a fracture, a top "
+            "view, a pattern or noise. Image a polished or FIB-cut section; for a pattern, use "
+            "Topology."
+        )
+    elif band := find_edge_band(segmentation.classes, micrograph.excluded):
+        name = "edge_band"
+        kind = "empty band, such as resin," if band.is_pore else "dense band, such as electrolyte,"
+        reason = (
+            f"{'an' if band.is_pore else 'a'} {kind} lies along the {band.edge} edge and would "
+            "count as anode. Crop or mask it (--crop, --mask)."
+        )
+    elif (across := _grains_across(statistics)) < _FEWEST_GRAINS_ACROSS:
+        name = "too_few_grains"
+        reason = (
+            f"the field is only about {max(across, 1):.0f} grains wide, too few to stand for the "
+            f"anode. Use a lower magnification, with {_FEW_GRAINS_ACROSS} or more across."
+        )
+    elif statistics.fractions.min() < _SMALLEST_FRACTION or _shows_one_solid(segmentation):
+        name = "missing_phase"
+        reason = (
+            "it shows two phases, and an anode has three: pores, nickel and ceramic. If it is an "
+            "anode, use a backscatter image at a voltage that parts the solids, or paint a few "
+            "grains of each. Otherwise only its pores can be measured."
+        )
+    else:
+        return []
+    return [Notice(name, f"{micrograph.name}: {reason}")]
+
+
+def _is_too_fine(segmentation: Segmentation) -> bool:
+    if segmentation.binning > 1:
+        return False
+    if segmentation.strangeness > _STRANGEST:
+        return segmentation.half_length_pixels < _FINEST_STRANGE_HALF_LENGTH_PIXELS
+    boundaries_per_pixel = segmentation.statistics.pair_chances[0].sum()
+    return bool(
+        segmentation.half_length_pixels < _FINEST_HALF_LENGTH_PIXELS
+        or boundaries_per_pixel > 1 / _SHORTEST_CHORD_PIXELS
+    )
 
 
 def hides_the_solids(segmentation: Segmentation) -> bool:
-    return segmentation.solid_contrast < _FAINTEST_CONTRAST
-
-
-def pores_look_filled(micrograph: Micrograph, segmentation: Segmentation) -> bool:
-    """Open pores show their floors at many depths, and their rims glow. Resin does neither."""
-    step = segmentation.binning
-    top, left = np.maximum(np.subtract(segmentation.classes.shape, step * _SAMPLED_SIDE) // 2, 0)
-    window = slice(top, top + step * _SAMPLED_SIDE), slice(left, left + step * _SAMPLED_SIDE)
-    greys = binned(micrograph.analysed[window].astype(float), step)
-    classes = segmentation.classes[window][step // 2 :: step, step // 2 :: step]
-    is_pore = classes[: len(greys), : greys.shape[1]] == 0
-    from_solid, from_pore = map(ndimage.distance_transform_edt, (is_pore, ~is_pore))
-    floors, rims, solids = from_solid > 2, from_pore == 1, from_pore > 2
-    if not (floors.any() and solids.any()):
+    """Whether the pores are known and the solids not. In what is no section, neither is."""
+    if segmentation.strangeness > _STRANGEST:
         return False
-    deep, shallow = np.percentile(ndimage.uniform_filter(greys, 3)[floors], (10, 90))
-    solid = np.median(greys[solids])
-    is_even = shallow - deep < _FLOOR_SPREAD * (solid - deep)
-    return bool(is_even and np.median(greys[rims]) - solid < _RIM_GLOW * (solid - deep))
+    is_close = _confusion(segmentation.statistics) > _CONFUSION_OF_CLOSE_SOLIDS
+    return is_close or _shows_one_solid(segmentation)
+
+
+def _shows_one_solid(segmentation: Segmentation) -> bool:
+    return bool(
+        segmentation.statistics.fractions[1:].min() < _SMALLEST_FRACTION
+        or segmentation.solid_contrast < _FAINTEST_CONTRAST
+        or _confusion(segmentation.statistics) > _CONFUSION_OF_ONE_SOLID
+    )
+
+
+def _confusion(statistics: SectionStatistics) -> float:
+    if statistics.doubts is None:
+        return 0.0
+    rarer = max(statistics.fractions[1:].min(), _SMALLEST_FRACTION)
+    return float(statistics.doubts.wrong_shares[1] / rarer)
+
+
+def _grains_across(statistics: SectionStatistics) -> float:
+    """The boundaries that a line across a square of the same area would cross."""
+    return float(np.sqrt(statistics.pixel_count) * statistics.pair_chances[0].sum())
 
 
 def cautions(micrograph: Micrograph, segmentation: Segmentation) -> list[Notice]:
-    statistics = segmentation.statistics
-    notices = []
-    chords_across = np.sqrt(statistics.pixel_count) * statistics.pair_chances[0].sum()
-    if chords_across < _FEW_CHORDS:
-        message = (
-            f"{micrograph.name} is only about {chords_across:.0f} grains wide. "
-            "A wider field, or more images of the sample, would give narrower intervals."
+    """What the user should know about numbers that are given."""
+    statistics, messages = segmentation.statistics, {}
+    if (across := _grains_across(statistics)) < _FEW_GRAINS_ACROSS:
+        messages["few_grains"] = (
+            f" is only about {max(across, 1):.0f} grains wide. A wider field, or more images of "
+            "the sample, would give narrower intervals."
         )
-        notices.append(Notice("few_grains", message))
-    if statistics.doubts is not None and statistics.doubts.wrong_shares.sum() > _HIGH_DOUBT:
-        message = (
-            f"{micrograph.name}: the networks are unsure of much of the phase map. "
-            "Compare it with the image before using the numbers."
-        )
-        notices.append(Notice("unsure_phase_map", message))
     if hides_the_solids(segmentation):
-        message = (
-            f"{micrograph.name}: nickel and ceramic cannot be told apart, so only the pores are "
-            "reported. A backscatter image at another voltage may part them, or paint a few grains."
+        messages["pores_only"] = (
+            ": nickel and ceramic cannot be told apart, so only the pores are reported. A slower "
+            "backscatter scan or another voltage may part them; or paint a few grains of each."
         )
-        notices.append(Notice("pores_only", message))
+    elif statistics.doubts is not None and statistics.doubts.wrong_shares.sum() > _HIGH_DOUBT:
+        messages["unsure_phase_map"] = (
+            ": the networks are unsure of much of the phase map. Compare it with the image, and "
+            "paint over what is wrong, before using the numbers."
+        )
     if micrograph.is_backscatter is False:
-        message = (
-            f"{micrograph.name} comes from the detector {micrograph.detector}, not from a "
-            "backscatter one. Unconnected nickel may look dark, and count as another phase."
+        messages["not_backscatter"] = (
+            f" comes from the detector {micrograph.detector}, not from a backscatter one. "
+            "Unconnected nickel may look dark, and count as another phase."
         )
-        notices.append(Notice("not_backscatter", message))
     if micrograph.simulated:
-        notices.append(Notice("simulated_image", f"{micrograph.name} is simulated, not measured."))
-    return notices
+        messages["simulated_image"] = " is simulated, not measured."
+    return [Notice(name, micrograph.name + message) for name, message in messages.items()]

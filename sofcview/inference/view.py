@@ -16,6 +16,7 @@ class View:
     channels: np.ndarray
     excluded: np.ndarray | None
     binning: int
+    half_length_pixels: float
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -24,12 +25,12 @@ class View:
     @classmethod
     def of(cls, image: np.ndarray, excluded: np.ndarray | None = None) -> "View":
         image = blanked(image, excluded)
-        binning = choose_binning(image, excluded)
+        binning, half_length = choose_binning(image, excluded)
         greys = binned(image, binning)
-        if shading := find_shading(greys, binned_mask(excluded, binning)):
+        if shading := find_shading(greys, half_length, binned_mask(excluded, binning)):
             # Shading passes for coarse structure, so the binning is chosen again without it.
             image = blanked(shading.removed_from(image), excluded)
-            binning = choose_binning(image, excluded)
+            binning, half_length = choose_binning(image, excluded)
             greys = binned(image, binning)
         mask = binned_mask(excluded, binning)
-        return cls(network_input(greys, mask), mask, binning)
+        return cls(network_input(greys, mask), mask, binning, half_length)

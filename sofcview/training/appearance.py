@@ -7,7 +7,7 @@ from sofcview.core.phases import Phase
 from sofcview.training import artefacts
 from sofcview.training.artefacts import clouds
 from sofcview.training.cases import Case
-from sofcview.training.non_sections import non_section
+from sofcview.training.non_sections import non_section, on_relief
 from sofcview.training.varied_cases import log_uniform
 
 _VARIANCE_PER_COUNT = 0.8
@@ -28,8 +28,12 @@ def render(case: Case, rng: np.random.Generator) -> tuple[np.ndarray, Phase]:
 
 def unanswerable(case: Case, rng: np.random.Generator) -> tuple[np.ndarray, Phase | None]:
     """A picture whose solids look alike, or one that is no section and so has no brighter solid."""
+    if case.is_fracture:
+        return retouch(case, rng)[0], None
     if rng.random() < 0.6:
         return non_section(len(case.top_labels), rng), None
+    if rng.random() < 0.25:
+        return on_relief(render(case, rng)[0], rng), None
     contrast = _faintest_contrast(case) * max(rng.uniform(-1.5, 0.8), 1e-6) * rng.choice([-1, 1])
     return _picture(case, contrast, log_uniform(rng, 0.05, 0.3), rng, False), _brighter(contrast)
 

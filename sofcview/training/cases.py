@@ -23,6 +23,8 @@ class Case:
     # The fields of `Parameters`; empty unless the structure is the excursion model's.
     parameters: np.ndarray
     pixel_nm: float
+    # Broken, not cut. Its labels and parameters then say nothing about its image.
+    is_fracture: bool = False
 
     @property
     def image(self) -> np.ndarray:

@@ -25,7 +25,15 @@ _COUNTS = np.array([400, 1000, 1000], np.uint16)
 _POINTS_PER_PIXEL = 3
 
 
-def flat_case(stream: Stream, index: int, side: int) -> Case:
+def flat_cases(stream: Stream, count: int, sides: tuple[int, ...]) -> list[Case]:
+    """Half have the paper's shapes, and half sintered ones."""
+    return [
+        (sintered_case if index % 2 else model_case)(stream, index, sides[index // 2 % len(sides)])
+        for index in range(count)
+    ]
+
+
+def model_case(stream: Stream, index: int, side: int) -> Case:
     """A section of the paper's model."""
     rng = np.random.default_rng([Stream.FLAT, stream, index])
     is_papers = rng.random() < 0.3

@@ -8,7 +8,7 @@ from sofcview.training.varied_cases import log_uniform
 
 
 def non_section(side: int, rng: np.random.Generator) -> np.ndarray:
-    draw = (_noise, _pattern, _pattern, _fracture, _fracture, _deposit)[rng.integers(6)]
+    draw = (_noise, _pattern, _pattern, *[_fracture] * 5, _deposit, _deposit)[rng.integers(10)]
     image = ndimage.gaussian_filter(draw((side, side), rng), rng.uniform(0, 1))
     image = (image - image.mean()) / (image.std() + 1e-9)
     image = image + clouds(image.shape, log_uniform(rng, 15, 150), rng) * rng.uniform(0, 0.6) ** 2
@@ -17,6 +17,14 @@ def non_section(side: int, rng: np.random.Generator) -> np.ndarray:
     if rng.random() < 0.3:
         image = np.clip(image, *np.quantile(image, (rng.uniform(0, 0.1), rng.uniform(0.93, 1))))
     return as_saved(image, 0.25, rng).astype(np.float32)
+
+
+def on_relief(section: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A fracture on which the phases still show, under light and shade that rival them."""
+    light = _fracture((len(section), section.shape[1]), rng)
+    greys = (section - section.min()) / (np.ptp(section) + 1e-9) + rng.uniform(0.1, 0.6)
+    shade = np.exp((light - light.mean()) / (light.std() + 1e-9) * rng.uniform(0.25, 0.6))
+    return (greys * np.minimum(shade, 3)).astype(np.float32)
 
 
 def _noise(shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
@@ -53,8 +61,8 @@ def _pattern(shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
 
 
 def _fracture(shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
-    """A heap of round grains, a landscape of facets, or a rough surface."""
-    size, kind = log_uniform(rng, 6, 40), rng.integers(3)
+    """A heap of round grains, a landscape of facets, a pitted surface or a rough one."""
+    size, kind = log_uniform(rng, 6, 40), rng.integers(5)
     heights = size * clouds(shape, 4 * size, rng) * rng.uniform(0, 1)
     if kind == 0:
         heights = heights + _heap(shape, size / 2, rng)
@@ -63,6 +71,9 @@ def _fracture(shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
         nearest = ndimage.distance_transform_edt(~is_seed, None, False, True)
         lift, *slopes = rng.normal(0, rng.uniform(0.3, 1), (3, *shape))[:, *nearest]
         heights = heights + size / 3 * lift + (slopes * (np.indices(shape) - nearest)).sum(axis=0)
+    elif kind == 2:
+        pits = np.maximum(clouds(shape, size, rng) - rng.uniform(0, 0.8), 0)
+        heights = heights + size * (clouds(shape, size, rng) / 3 - pits ** rng.uniform(0.3, 1))
     else:
         for octave in range(rng.integers(1, 4)):
             bumps = clouds(shape, max(size / 2**octave, 2), rng) * size / 2**octave
@@ -95,11 +106,12 @@ def _deposit(shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
 
 
 def _lit(heights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Secondary electrons: slopes glow, those that face the detector most, and hollows are dark."""
-    slopes = np.array(np.gradient(heights))
+    """Slopes glow, those that face the detector most, and hollows are dark."""
+    slopes = np.array(np.gradient(heights)) * log_uniform(rng, 0.5, 2)
     secant = np.sqrt(1 + (slopes**2).sum(axis=0))
-    facing = np.tensordot(rng.normal(0, 0.5, 2), slopes, 1) / secant
-    raised = heights - ndimage.uniform_filter(heights, int(rng.integers(9, 60)))
+    facing = np.tensordot(rng.normal(0, 0.6, 2), slopes, 1) / secant
+    raised = heights - ndimage.uniform_filter(heights, int(rng.integers(9, 90)))
     openness = np.tanh(raised / (raised.std() + 1e-9) * rng.uniform(0.3, 1))
-    glow = np.minimum(secant, rng.uniform(2, 5)) ** rng.uniform(0.2, 1)
-    return np.maximum(glow + facing, 0.1) * (1 + rng.uniform(0, 0.9) * openness)
+    # Backscatter, like light, is dimmer on slopes.
+    glow = np.minimum(secant, rng.uniform(2, 5)) ** rng.uniform(-1, 1)
+    return np.maximum(glow + facing, 0.05) * (1 + max(rng.uniform(-0.3, 0.9), 0) * openness)

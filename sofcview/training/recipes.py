@@ -1,6 +1,7 @@
 """The three ways to make a model. Every step keeps its work, so a stopped run carries on."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,15 +16,15 @@ from sofcview.files.records import write_record
 from sofcview.inference.calibration import Calibration, ErrorModel
 from sofcview.inference.model import CALIBRATION_FILE
 from sofcview.inference.networks import Networks
-from sofcview.inference.paper_model import run_on_cutouts, valid_parameters
+from sofcview.inference.paper_model import draw_corners, run_on_cutouts, valid_parameters
 from sofcview.inference.parameter_fit import to_vector
-from sofcview.training.appearance import render, retouch
+from sofcview.training.appearance import render, retouch, unanswerable
 from sofcview.training.cases import Case, Source
 from sofcview.training.emulator import Emulator
 from sofcview.training.export import export_paper_network, export_phase_network, load_phase_network
 from sofcview.training.fit_calibration import anchor, fit_field_of_view, fit_phase_map
 from sofcview.training.fit_network import fit_network
-from sofcview.training.flat_cases import flat_case
+from sofcview.training.flat_cases import flat_cases
 from sofcview.training.lab_images import TEACHING_SIDE, LabImages
 from sofcview.training.order import Order
 from sofcview.training.paper_networks import fit_paper_networks, pretrained_backbone
@@ -34,6 +35,8 @@ from sofcview.training.varied_cases import varied_cases
 _MEMBERS = 2
 # Enough to fit an error model and leave a quarter out, however small the effort.
 _FEWEST_CALIBRATION_CASES = 8
+_FLAT_SIDE = 160
+_FLAT_CALIBRATION_SIDES = (160, 192, 256, 400)
 
 
 @dataclass(frozen=True)
@@ -52,10 +55,17 @@ class Workshop:
         emulator = self._emulator(taught, scaled(800), progress.part(0, 0.22))
         own, wide = self._emulated(emulator, (150, 256), (60, 192), progress.part(0.22, 0.3))
         simulated = self._lab.simulated(Stream.EMULATOR, taught, TEACHING_SIDE, progress.muted())
-        sources = [Source(simulated, render, 2), Source(own, retouch, 5), Source(wide, retouch, 1)]
-        for member in range(_MEMBERS):
-            part = progress.part(0.3, 0.8).part(member / _MEMBERS, (member + 1) / _MEMBERS)
-            self._refine(load_phase_network(default, member), member, sources, steps, part)
+        flat = flat_cases(Stream.TRAIN, scaled(200), (_FLAT_SIDE,))
+        sources = [
+            Source(simulated, render, 2),
+            Source(own, retouch, 4),
+            Source(wide, retouch, 1),
+            # These keep up what the default model knows of other grains, and of when to refuse.
+            Source(flat, render, 1),
+            Source(simulated + flat, unanswerable, 1),
+        ]
+        networks = [load_phase_network(default, member) for member in range(_MEMBERS)]
+        self._finish(networks, sources, steps, progress.part(0.3, 0.8))
         part = progress.part(0.8, 0.88, "Simulating images")
         unseen = self._lab.simulated(Stream.CALIBRATE, scaled(16), TEACHING_SIDE, part)
         self._calibrate(
@@ -73,22 +83,32 @@ class Workshop:
 
     def scratch(self, progress: Progress) -> dict[str, Any]:
         scaled = self.order.scaled
-        first_steps, refining_steps = scaled(9000), scaled(4800)
+        first_steps, shared_steps, refining_steps = scaled(9000), scaled(14800), scaled(4000)
         part = progress.part(0, 0.13, "Simulating images")
-        varied = varied_cases(self.work, Stream.TRAIN, scaled(520), part)
+        varied = varied_cases(self.work, Stream.TRAIN, scaled(520), part.part(0, 0.85))
+        fractures = varied_cases(self.work, Stream.FRACTURE, scaled(36), part.part(0.85, 1))
         emulator = self._emulator(scaled(40), scaled(1500), progress.part(0.13, 0.15))
         own, wide = self._emulated(emulator, (1600, 400), (600, 256), progress.part(0.15, 0.22))
         # The first few are never trained on, so that the recipe can be judged before it is tested.
         own, wide = own[len(own) // 8 :], wide[len(wide) // 6 :]
-        sources = [Source(varied, render, 3), Source(own, retouch, 3), Source(wide, retouch, 2)]
-        for member in range(_MEMBERS):
-            part = progress.part(0.22, 0.88).part(member / _MEMBERS, (member + 1) / _MEMBERS)
-            torch.manual_seed(member)
-            network = PhaseNetwork()
-            self._fit(
-                network, member, [Source(varied, render, 8)], False, first_steps, part.part(0, 0.6)
-            )
-            self._refine(network, member, sources, refining_steps, part.part(0.6, 1))
+        flat = flat_cases(Stream.TRAIN, scaled(2500), (_FLAT_SIDE,))
+        sources = [
+            Source(varied, render, 2),
+            Source(flat, render, 3),
+            Source(own, retouch, 4),
+            Source(wide, retouch, 1),
+            Source(varied + flat[::3] + 3 * fractures, unanswerable, 2),
+        ]
+        # The members share most of their training, since length helps more than independence.
+        torch.manual_seed(0)
+        network, part = PhaseNetwork(), progress.part(0.22, 0.7)
+        first = [Source(varied, render, 8)]
+        self._fit(network, "First stage", first, False, 0, first_steps, part.part(0, 0.33))
+        self._fit(
+            network, "Second stage", sources, True, _MEMBERS, shared_steps, part.part(0.33, 1)
+        )
+        networks = [deepcopy(network) for _ in range(_MEMBERS)]
+        self._finish(networks, sources, refining_steps, progress.part(0.7, 0.88))
         part = progress.part(0.88, 0.94, "Simulating images")
         unseen = varied_cases(self.work, Stream.CALIBRATE, scaled(160), part.part(0, 0.6))
         # A quick trial needs no more than the networks' smallest image.
@@ -107,7 +127,10 @@ class Workshop:
         return {
             "simulated_images": len(varied),
             "emulated_images": len(own + wide),
+            "simulated_fractures": len(fractures),
+            "flat_images": len(flat),
             "first_steps": first_steps,
+            "shared_steps": shared_steps,
             "refining_steps": refining_steps,
         }
 
@@ -132,10 +155,14 @@ class Workshop:
         for member, network in enumerate(networks):
             export_paper_network(network, self.model, member)
         exported = Networks(self.model)
-        errors = np.array([
-            to_vector(valid_parameters(run_on_cutouts(exported, case.image, 0)[1].mean(axis=0)))
-            - to_vector(valid_parameters(case.parameters))
+        outputs = [
+            run_on_cutouts(exported, case.image, draw_corners(case.top_labels.shape, 0))
             for case in validation
+        ]
+        errors = np.array([
+            to_vector(valid_parameters(found.mean(axis=0)))
+            - to_vector(valid_parameters(case.parameters))
+            for case, found in zip(validation, outputs, strict=True)
         ])  # fmt: skip
         # About zero, not their mean: the paper corrects no bias, so the intervals must hold it.
         covariance = errors.T @ errors / len(errors)
@@ -163,37 +190,34 @@ class Workshop:
         )
 
     def _flat(self, count: int) -> Source:
-        return Source(
-            [flat_case(Stream.CALIBRATE, index, 192) for index in range(self.order.scaled(count))],
-            render,
-            1,
-        )
+        cases = flat_cases(Stream.CALIBRATE, self.order.scaled(count), _FLAT_CALIBRATION_SIDES)
+        return Source(cases, render, 1)
 
     def _fit(
         self,
         network: PhaseNetwork,
-        member: int,
+        name: str,
         sources: Sequence[Source],
         refining: bool,
+        seed: int,
         steps: int,
         progress: Progress,
     ) -> None:
-        name = f"Network {member + 1}{'' if refining else ', first stage'}"
-        checkpoint = self.work / f"{'refine' if refining else 'first'}_{member}.pt"
-        part = progress.part(0, 1, f"Training network {member + 1} of {_MEMBERS}")
-        on_losses = partial(self.on_losses, name)
-        fit_network(network, sources, refining, member, steps, checkpoint, part, on_losses)
+        checkpoint = self.work / f"{'refine' if refining else 'first'}_{seed}.pt"
+        part, on_losses = progress.part(0, 1, f"Training: {name}"), partial(self.on_losses, name)
+        fit_network(network, sources, refining, seed, steps, checkpoint, part, on_losses)
 
-    def _refine(
+    def _finish(
         self,
-        network: PhaseNetwork,
-        member: int,
+        networks: list[PhaseNetwork],
         sources: Sequence[Source],
         steps: int,
         progress: Progress,
     ) -> None:
-        self._fit(network, member, sources, True, steps, progress)
-        export_phase_network(network, self.model, member)
+        for member, network in enumerate(networks):
+            part = progress.part(member / _MEMBERS, (member + 1) / _MEMBERS)
+            self._fit(network, f"Network {member + 1}", sources, True, member, steps, part)
+            export_phase_network(network, self.model, member)
 
     def _calibrate(
         self,

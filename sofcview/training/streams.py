@@ -12,3 +12,4 @@ class Stream(IntEnum):
     EMULATED = 6
     FLAT = 7
     SINTERED = 8
+    FRACTURE = 9

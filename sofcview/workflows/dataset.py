@@ -13,12 +13,13 @@ from sofcview.core.errors import InputError
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.volume import Volume, check_volume_shape
-from sofcview.descriptors.catalogue import Descriptors
+from sofcview.descriptors.catalogue import PAPER_KEYS, Descriptors
 from sofcview.descriptors.measure import measure
 from sofcview.files.access import StrPath, reading, require_writable, writing
 from sofcview.files.images import read_image, write_image
+from sofcview.files.phase_maps import read_section, write_phase_map
 from sofcview.files.records import read_record, write_record
-from sofcview.files.volumes import read_section, write_phase_map, write_volume
+from sofcview.files.volumes import write_volume
 from sofcview.microstructure.excursion_model import Parameters, generate
 from sofcview.sem.microscope import check_engine
 from sofcview.training.conditions import Conditions
@@ -171,7 +172,9 @@ def _case_files(plan: Plan, index: int, progress: Progress = SILENT) -> dict[str
         seed=image_seed,
         progress=progress,
     )
-    descriptors = None if plan.images_only else measure(volume, progress=progress).nested(float)
+    descriptors = None
+    if not plan.images_only:
+        descriptors = measure(volume, only=PAPER_KEYS, progress=progress).nested(float)
     with TemporaryDirectory() as temporary:
         own = Path(temporary)
         write_image(image, own / _IMAGE)

@@ -13,6 +13,7 @@ import numpy as np
 from sofcview.core.errors import InputError
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.version import __version__
+from sofcview.descriptors.catalogue import PAPER_KEYS
 from sofcview.descriptors.measure import measure
 from sofcview.files.access import StrPath, require_writable
 from sofcview.files.model_folders import DEFAULT_MODEL
@@ -96,17 +97,10 @@ def _score_case(
     found = {key: [truth[key], *astuple(value)] for key, value in parameters.items()}
     if with_volumes and case.descriptors is not None:
         # As in the paper, the predicted volume is as large as the true one.
-        volume = generate(
-            prediction.posterior.parameters,
-            dataset.plan.size,
-            conditions.pixel_nm,
-            index,
-            exact_fractions=True,
-            progress=progress,
-        )
-        estimates = describe(prediction, volume, index, progress).descriptors.flat()
+        size, voxel_nm = dataset.plan.size, conditions.pixel_nm
+        estimates = describe(prediction, size, voxel_nm, index, progress).flat()
         for key, true_value in case.descriptors.flat().items():
-            if true_value and (estimate := estimates[key]) is not None:
+            if true_value and (estimate := estimates.get(key)) is not None:
                 found[key] = [true_value, *astuple(estimate)]
     return {
         "turned_away": bool(objections_to(section, brighter, model) or section.pores_only),
@@ -162,4 +156,4 @@ def _mean_prediction(plan: Plan, with_volumes: bool, progress: Progress) -> dict
     if not with_volumes:
         return asdict(mean)
     volume = generate(mean, plan.size, plan.conditions.pixel_nm, exact_fractions=True)
-    return asdict(mean) | measure(volume, progress=progress).flat()
+    return asdict(mean) | measure(volume, only=PAPER_KEYS, progress=progress).flat()
