@@ -107,6 +107,17 @@ def test_quarter_turns_and_memory_order_change_no_pair(drawn):
         assert [pairs(other, degree) for degree in (0, 1)] == [pairs(upright, d) for d in (0, 1)]
 
 
+@pytest.mark.parametrize("turn", [np.asarray, np.transpose, np.rot90, np.asfortranarray])
+def test_a_clicked_ring_is_highlighted_however_the_array_lies(turn):
+    radius = turn(abs(grid((60, 130)) - 35))
+    ring = (radius > 12) & (radius < 18)
+    analysis = analyse_topology(picture(ring), settings=BINARY)
+    clicked = analysis.pairs_at(1, *np.argwhere(ring)[40]) & analysis.pairs_of("rings")
+    painting = analysis.paint(1, clicked)
+    assert (painting[radius < 11] == 2).all()
+    assert not painting[radius > 19].any()
+
+
 @given(phases(), st.integers(0, 999))
 def test_a_mask_adds_no_domain_and_no_ring(drawn, seed):
     centre = complex(*np.random.default_rng(seed).uniform(-5, 5, 2))

@@ -144,7 +144,7 @@ def test_every_form_is_drawn_with_the_same_greys(tmp_path, name):
 )
 def test_a_thumbnail_reads_the_corner(tmp_path, options):
     tifffile.imwrite(tmp_path / "a.tif", GREY.astype(">u2"), byteorder=">", **options)
-    assert np.array_equal(read_corner(tmp_path / "a.tif", 50), GREY[:50, :50])
+    assert np.array_equal(read_corner(tmp_path / "a.tif", 90), GREY[:90, :90])
 
 
 def test_the_limit_is_met_from_the_header(tmp_path):

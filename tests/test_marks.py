@@ -4,8 +4,7 @@ from instruments import through_jpeg, with_caption, with_data_bar, with_scale_ba
 from PIL import Image
 from support import picture_of, section
 
-from sofcview import analyse_topology, read_image
-from sofcview.core.image_setup import ImageSetup
+from sofcview import ImageSetup, analyse_topology, read_image
 from sofcview.files.marks import bar_length_pixels
 
 PICTURE = picture_of(section(512, 11))

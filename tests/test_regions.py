@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from dataclasses import asdict
 
 import numpy as np
@@ -7,11 +8,10 @@ import pytest
 import tifffile
 from instruments import write_fei
 from PIL import Image
-from support import picture_of, section
+from support import ROOT, picture_of, section
 
 import sofcview
-from sofcview import InputError, Micrograph, UnsuitableImageError
-from sofcview.core.image_setup import ImageSetup
+from sofcview import ImageSetup, InputError, Micrograph, UnsuitableImageError
 from sofcview.descriptors import profile
 from sofcview.report.image_facts import preparation_sentences
 
@@ -67,7 +67,8 @@ def test_a_polygon_and_its_masks_leave_their_area():
     triangle, square = ((20, 30), (220, 30), (20, 230)), ((40, 50), (80, 50), (80, 90), (40, 90))
     image = Micrograph(PICTURE).with_setup(ImageSetup(polygon=triangle, masks=(square,)))
     assert np.array_equal(image.analysed, PICTURE[30:230, 20:220])
-    assert np.count_nonzero(~image.excluded) == pytest.approx(200**2 / 2 - 40**2, rel=0.01)
+    # Give or take the pixels that the edges cross.
+    assert np.count_nonzero(~image.excluded) == pytest.approx(200**2 / 2 - 40**2, abs=300)
     assert image.excluded[40, 40]
     assert not image.excluded[10, 10]
 
@@ -174,3 +175,10 @@ def test_the_profile_command(with_electrolyte, cli, tmp_path):
     assert [float(row["pore_fraction"]) for row in rows] == pytest.approx(pores)
     assert Image.open(tmp_path / "p.png").width > 500
     assert "--overwrite" in cli("profile", with_electrolyte, *OPTIONS, *where, *outputs)[2]
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (ROOT / "docs" / "micrographs.md").read_text("utf-8")
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+    assert "simulated" in (tmp_path / "profile.csv").read_text("utf-8")

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from instruments import sidecars, with_data_bar, write_fei, write_tagged, write_zeiss
 from support import outside_data, picture_of, section
 
-from sofcview import InputError, info, read_image
-from sofcview.core.image_setup import ImageSetup
+from sofcview import ImageSetup, InputError, info, read_image
 from sofcview.files.folders import images_in
 from sofcview.files.header import Header
 
@@ -93,10 +92,12 @@ def test_frames_and_detectors_of_tem_files(cli):
     assert len({read_image(emi, setup=ImageSetup(n)).checksum for n in range(1, 6)}) == 5
     assert emi in images_in(emi.parent)
     assert not any(path.suffix == ".ser" for path in images_in(emi.parent))
-    default, bright_field = (
-        cli("topology", emd, *more)[1][0] for more in ([], ["--detector", "bf"])
+    default, dark_field = (
+        cli("topology", emd, *more)[1][0] for more in ([], ["--detector", "df4"])
     )
-    assert default["features"] != bright_field["features"]
+    assert default["features"]["width_nm"] > 0
+    # The other detectors of this file recorded nothing.
+    assert "same value" in dark_field["error"]
     status, _, message = cli("info", emd, "--frame", "5")
     assert status == 2
     assert "4 “HAADF”" in message
@@ -128,7 +129,7 @@ def test_each_makers_tag(tmp_path, maker):
         lambda text: text.replace("\n", "\r").encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
         lambda text: text.encode("utf-16-le"),
-        lambda text: text.replace("µ", "μ").encode("cp932", "replace"),
+        lambda text: (text.replace("µ", "u") + "Note=燃料極、断面\n").encode("cp932", "replace"),
         lambda text: text.lower().replace("=", " = ").replace(".0", ",0").strip().encode(),
     ],
 )

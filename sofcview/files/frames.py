@@ -54,7 +54,8 @@ def frame_names(frames: Sequence[Frame]) -> tuple[str, ...]:
 def choose_frame(frames: Sequence[Frame], wanted: int | str | None) -> int:
     """The index of the frame with that number from 1 or that name, or else of the likeliest."""
     if wanted is None:
-        best = max(range(len(frames)), key=lambda index: _merit(frames[index]))
+        widest = max(frame.shape[1] for frame in frames)
+        best = max(range(len(frames)), key=lambda index: _merit(frames[index], widest))
         if frames[best].is_slice_of_volume:
             raise StackError(
                 f"this is a stack of {len(frames)} images, not one; choose one with --frame."
@@ -69,10 +70,11 @@ def choose_frame(frames: Sequence[Frame], wanted: int | str | None) -> int:
     raise InputError(f"it has no frame or detector “{wanted}”, only {', '.join(listed)}{more}.")
 
 
-def _merit(frame: Frame) -> tuple[int, bool, bool, int]:
+def _merit(frame: Frame, widest: int) -> tuple[int, ...]:
     """Beside the scan there may be a thumbnail, another detector, or an annotated 8-bit copy."""
     is_haadf = "haadf" in (frame.header.detector or "").casefold()
-    return frame.shape[1], bool(frame.header.is_backscatter), is_haadf, frame.bytes_per_sample
+    is_large, is_backscatter = 2 * frame.shape[1] >= widest, bool(frame.header.is_backscatter)
+    return is_large, is_backscatter, is_haadf, frame.bytes_per_sample, frame.shape[1]
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -109,9 +109,10 @@ def left_out_of_phase_map(picture: Picture) -> np.ndarray | None:
 
 
 def read_corner(path: Path, side: int) -> np.ndarray:
-    """Up to `side` rows and columns from the top left, without decoding more than it must."""
+    """Up to `side` rows and columns from the top left. Of a wide picture it decodes fewer."""
     with reading(path), _opened(path) as (frames, _):
         frame = frames[choose_frame(frames, 1 if frames[0].is_slice_of_volume else None)]
+        side = max(min(side, 2 * side**2 // frame.shape[1]), 1)
         samples = frame.decode(side)
         greys, _ = greys_of(replace(samples, values=samples.values[:side, :side]))
         return np.nan_to_num(greys)
@@ -185,7 +186,8 @@ def _bar_rows(picture: Picture) -> int:
 def _scale_notices(header: Header, tagged_nm: float | None) -> tuple[Notice, ...]:
     scale = header.scale
     if scale is None and header.scale_trouble:
-        return (Notice("unusable_calibration", f"{header.scale_trouble}; give the pixel size."),)
+        message = f"{header.scale_trouble}, so the pixel size is not known."
+        return (Notice("unusable_calibration", message),)
     if scale and tagged_nm and not math.isclose(scale.x_nm, tagged_nm, rel_tol=0.01):
         message = (
             f"the pixel size is {scale.width_nm:g} nm ({scale.source}). The standard TIFF "

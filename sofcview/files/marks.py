@@ -80,12 +80,11 @@ def _bars(picture: np.ndarray, levels: tuple[float, float]) -> list[Span]:
     rows, columns = picture.shape
     (black, white), margin = levels, round(rows * _MARGIN_SHARE)
     shortest = max(_SHORTEST_BAR_PIXELS, round(columns * _SHORTEST_BAR_SHARE))
-    ringing = _JPEG_RINGING * (white - black)
     bars = []
     for first in (0, rows - margin):
         part = picture[first : first + margin]
         repeats = part[:, 1:] == part[:, :-1]
-        extremes = part >= white - ringing, part <= black + ringing
+        extremes = _near_ends(part, levels, _JPEG_RINGING)
         found = [
             slab
             for ink in (repeats, *extremes)
@@ -94,19 +93,31 @@ def _bars(picture: np.ndarray, levels: tuple[float, float]) -> list[Span]:
         ]
         found += [slab for ink in extremes for slab in _straight_edged(part, ink, shortest, levels)]
         bars += [(first + top, first + bottom, left, right) for top, bottom, left, right in found]
-    bars = [bar for bar in bars if bar[3] - bar[2] < _LONGEST_BAR_SHARE * columns]
     # Several kinds of ink find the same bar.
     return bars if len({bar[0] // 16 for bar in bars}) <= _MOST_BARS else []
 
 
+def _near_ends(
+    greys: np.ndarray, levels: tuple[float, float], share: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Within this share of the range from white, and from black."""
+    black, white = levels
+    # In the pixels' own type, which spares converting them all.
+    high, low = np.array([white, black]) + share * (white - black) * np.array([-1, 1])
+    return greys >= high.astype(greys.dtype), greys <= low.astype(greys.dtype)
+
+
 def _runs(ink: np.ndarray, shortest: int) -> np.ndarray:
-    """The row, first column and end of each long run."""
-    # A long run fills a whole byte, and few rows of a specimen have one.
-    candidates = np.flatnonzero((np.packbits(ink, axis=1) == 255).any(axis=1))
-    padded = np.pad(ink[candidates], ((0, 0), (1, 1)))
-    places, edges = np.nonzero(padded[:, 1:] != padded[:, :-1])
-    runs = np.column_stack([candidates[places[::2]], edges[::2], edges[1::2]])
-    return runs[runs[:, 2] - runs[:, 1] >= shortest]
+    """The row, first column and end of each run that is as long as a bar."""
+    # A long run fills whole bytes, and a few bits of those on either side.
+    packed = np.pad(np.packbits(ink, axis=1), ((0, 0), (1, 1)))
+    flat, width = packed.ravel(), packed.shape[1]
+    firsts, stops = (np.flatnonzero(np.diff(flat == 255)) + 1).reshape(-1, 2).T
+    before, after = (np.unpackbits(flat[places, None], axis=1) for places in (firsts - 1, stops))
+    lefts = 8 * (firsts % width - 1) - before[:, ::-1].argmin(axis=1)
+    rights = 8 * (stops % width - 1) + after.argmin(axis=1)
+    runs = np.column_stack([firsts // width, lefts, rights])
+    return runs[(rights - lefts >= shortest) & (rights - lefts < _LONGEST_BAR_SHARE * ink.shape[1])]
 
 
 def _square_ended(runs: np.ndarray, shortest: int) -> Iterator[Span]:
@@ -175,16 +186,14 @@ def _with_label(picture: np.ndarray, bar: Span, grey_range: float) -> Span:
 
 def _text_spans(picture: np.ndarray, levels: tuple[float, float]) -> Iterator[Span]:
     """Lines of text, as in a data bar without a background."""
-    black, white = levels
     # Fonts grow with the picture.
     step = max(1, picture.shape[1] // 1024)
-    sample = (picture[::step, ::step].astype(np.float32) - black) / (white - black)
+    sample = np.ascontiguousarray(picture[::step, ::step])
     reach, margin = 4, round(len(sample) * _MARGIN_SHARE)
-    for greys in (sample, 1 - sample):
-        beside = np.maximum(greys[:, : -2 * reach], greys[:, 2 * reach :])
-        middle = greys[:, reach:-reach]
-        strokes = (middle > 1 - _JPEG_RINGING / 2) & (beside < middle - _STROKE_CONTRAST)
-        counts = np.convolve(strokes.sum(axis=1), np.ones(_LOWEST_TEXT_ROWS), "same")
+    inks = _near_ends(sample, levels, _JPEG_RINGING / 2)
+    for ink, is_like in zip(inks, _near_ends(sample, levels, _STROKE_CONTRAST), strict=True):
+        strokes = ink[:, reach:-reach] & ~(is_like[:, : -2 * reach] | is_like[:, 2 * reach :])
+        counts = np.convolve(np.count_nonzero(strokes, axis=1), np.ones(_LOWEST_TEXT_ROWS), "same")
         is_text = counts > 2 * (counts[margin:-margin].max() + 2 * _LOWEST_TEXT_ROWS)
         edges = np.flatnonzero(np.diff(is_text, prepend=False, append=False))
         for top, bottom in edges.reshape(-1, 2).tolist():

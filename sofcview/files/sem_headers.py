@@ -47,7 +47,7 @@ def header_in_text(text: str, shape: Shape, place: str) -> Header | None:
         return _phenom(text, shape)
     if "<Fibics" in text:
         return _atlas(text)
-    jeol = _fields(r"(?m)^[ \t]*\$+([CS]M_\w+)[ \t=]+(.*)", text)
+    jeol = _fields(r"(?im)^[ \t]*\$+([CS]M_\w+)[ \t=]+(.*)", text)
     # Tescan's text follows binary data, so a key need not begin a line.
     keyed = _fields(r"(?<![A-Za-z\d])([A-Za-z][A-Za-z\d]{0,40})[ \t]*=(.{0,200})", text)
     if jeol:
@@ -185,7 +185,7 @@ def _with_scale(
     if stated_columns and stated_columns != shape[1]:
         trouble = (
             f"its header ({source}) is that of a picture {stated_columns} pixels wide, but this "
-            f"one has {shape[1]}, so it has been resized or cropped"
+            f"one has {shape[1]}; it has been resized or cropped"
         )
         return replace(header, scale_trouble=trouble, scanned_rows=None)
     scale = Scale(x_nm or 0, y_nm or x_nm or 0, source)

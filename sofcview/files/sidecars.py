@@ -7,7 +7,7 @@ from sofcview.files.header import Header
 from sofcview.files.sem_headers import Shape, header_in_text
 
 _LARGEST_BYTES = 1 << 20
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp932"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp932", "latin_1"]
 
 
 def header_beside(image: Path, shape: Shape) -> Header | None:

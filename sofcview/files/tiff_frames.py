@@ -1,6 +1,7 @@
 """The pictures in a TIFF file."""
 
 import math
+import os
 from collections import Counter
 from dataclasses import replace
 from functools import partial
@@ -28,7 +29,7 @@ def tiff_frames(tiff: tifffile.TiffFile) -> list[Frame]:
     slices = Counter[tuple]()
     for series in tiff.series:
         check_size(series.keyframe.imagelength, series.keyframe.imagewidth)
-        slices[series.keyframe.shape, series.dtype] += _planes(series) // series.sizes.get("C", 1)
+        slices[series.keyframe.shape, series.dtype] += _planes(series) // _channels(series)
 
     frames = []
     for series in tiff.series:
@@ -62,13 +63,17 @@ def _planes(series: tifffile.TiffPageSeries) -> int:
     return planes
 
 
+def _channels(series: tifffile.TiffPageSeries) -> int:
+    return series.shape[series.axes.index("C")] if "C" in series.axes else 1
+
+
 def _channel_names(tiff: tifffile.TiffFile, series: tifffile.TiffPageSeries) -> list[str | None]:
     """One for each plane."""
     names: list[str | None] = []
     if tiff.ome_metadata is not None and series is tiff.series[0]:
         channels = ElementTree.fromstring(tiff.ome_metadata).findall("{*}Image[1]//{*}Channel")
         names = [channel.get("Name") for channel in channels]
-    if len(names) != series.sizes.get("C", 1):
+    if len(names) != _channels(series):
         return [None] * _planes(series)
     inner = series.shape[series.axes.find("C") + 1 :] if len(names) > 1 else series.shape
     run = max(1, math.prod(inner) // series.keyframe.size)
@@ -115,4 +120,4 @@ def _plane(
         wanted = range(math.ceil(rows / page.rowsperstrip))
         decoded = (strip for _, (strip, _, _) in zip(wanted, strips, strict=False))
         return np.concatenate([np.asarray(strip)[0, :, :, 0] for strip in decoded])
-    return series.asarray(key=index)
+    return series.asarray(key=index, maxworkers=os.cpu_count())

@@ -4,9 +4,10 @@ import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPen
-from PySide6.QtWidgets import QGraphicsLineItem, QGraphicsPathItem
+from PySide6.QtWidgets import QCheckBox, QGraphicsLineItem, QGraphicsPathItem
 
 from sofcview.core.image_setup import Box
+from sofcview.core.micrograph import Micrograph
 from sofcview.files.marks import bar_length_pixels
 from sofcview.gui.pictures import Canvas
 
@@ -36,6 +37,18 @@ class Overlay(pyqtgraph.ImageItem):
         shown = values[::step, ::step].view(np.uint8)
         self.setImage(shown, levels=(0, len(self._colours)), lut=self._colours)
         self.setRect(*box)
+
+
+class MarksBox(QCheckBox):
+    """Shown for a picture in which something burnt-in was found."""
+
+    def __init__(self) -> None:
+        super().__init__("Mask scale bar")
+        self.setToolTip("Leave out what was taken for a burnt-in scale bar or text.")
+
+    def show_for(self, micrograph: Micrograph | None) -> None:
+        self.setVisible(micrograph is not None and micrograph.marks is not None)
+        self.setChecked(micrograph is not None and not micrograph.setup.keep_marks)
 
 
 class DrawingCanvas(Canvas):

@@ -57,8 +57,9 @@ def predict(
     ]
     loaded = load_model(model)
     if labels is not None:
+        if setup is not None and setup.strokes:
+            raise InputError("Sections that are already segmented cannot be painted.")
         sections = [segmented_section(micrograph) for micrograph in micrographs]
-        sections = with_strokes(sections, Phase.CERAMIC)
         return predict_sample(sections, Phase.CERAMIC, loaded, anyway)
 
     solid = _stated_brighter(micrographs) if brighter is None else solid_named(brighter)
@@ -141,12 +142,10 @@ def _open(
         micrograph = read_section(source, labels, pixel_nm, setup)
     require_analysable(micrograph)
     if micrograph.pixel_nm is None:
-        causes = [n.message for n in micrograph.notices if n.name == "unusable_calibration"]
-        raise (
-            InputError(f"{causes[0][:-1]} with --pixel-nm.")
-            if causes
-            else missing_pixel_size(micrograph)
-        )
+        for notice in micrograph.notices:
+            if notice.name == "unusable_calibration":
+                raise InputError(f"{notice.message} Give it with --pixel-nm.")
+        raise missing_pixel_size(micrograph)
     return micrograph
 
 

@@ -1,16 +1,18 @@
 """From an image to its profile against distance, and the files that record it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from sofcview.core.errors import InputError
+from sofcview.core.estimate import Notice
 from sofcview.core.image_setup import ImageSetup, Point
 from sofcview.files.access import StrPath, require_writable
 from sofcview.files.tables import write_csv
 from sofcview.inference.prediction import Prediction
 from sofcview.inference.profile import Profile, profile_of
 from sofcview.report.profile_text import profile_table
-from sofcview.workflows.predict import ImageSource, predict
+from sofcview.workflows.predict import ImageSource, anyway_reasons, predict
 
 
 def profile(
@@ -28,7 +30,10 @@ def profile(
     line = line or prediction.sections[0].micrograph.setup.profile_line
     if line is None:
         raise InputError("A profile needs the line from which to measure.")
-    return profile_of(prediction, line, band_um)
+    found = profile_of(prediction, line, band_um)
+    if not anyway_reasons(prediction):
+        return found
+    return replace(found, warnings=(Notice("analysed_anyway", "Analysed anyway."), *found.warnings))
 
 
 def check_profile_output(path: Path, overwrite: bool) -> None:

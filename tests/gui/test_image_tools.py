@@ -6,7 +6,7 @@ from PIL import Image
 from PySide6.QtCore import QPointF, Qt
 from support import picture_of, section
 
-from sofcview import Phase
+from sofcview import ImageSetup, Phase
 from sofcview.gui.calibration_dialogs import ScaleBarDialog, TiltDialog
 from sofcview.gui.reconstruct import model as reconstruct_model
 from sofcview.gui.reconstruct.workspace import ANALYSED_ANYWAY
@@ -130,7 +130,9 @@ def test_a_stack_offers_its_frames_and_the_user_can_insist(
     window, workspace, settle, until, tmp_path
 ):
     noise = np.random.default_rng(0).integers(0, 255, (200, 200), np.uint8)
-    tifffile.imwrite(tmp_path / "stack.tif", [picture_of(section(200)), noise], imagej=True)
+    tifffile.imwrite(
+        tmp_path / "stack.tif", np.stack([picture_of(section(200)), noise]), imagej=True
+    )
     window.open_paths([tmp_path / "stack.tif"])
     until(lambda: workspace.model.findings.section)
     workspace.facts.pixel_size.typed.emit(50.0)
@@ -141,3 +143,9 @@ def test_a_stack_offers_its_frames_and_the_user_can_insist(
     workspace.retry_button.click()
     assert settle().prediction is not None
     assert workspace.banner.text().startswith(ANALYSED_ANYWAY)
+
+
+def test_a_pixel_size_typed_elsewhere_overtakes_a_running_job(workspace, settle):
+    workspace.facts.pixel_size.typed.emit(50.0)
+    workspace.model.entry.edit(ImageSetup(pixel_nm=25))
+    assert settle().prediction.sections[0].pixel_nm == 25

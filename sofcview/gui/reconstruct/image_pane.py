@@ -51,7 +51,8 @@ class ImagePane(QWidget):
             changed.connect(self._apply_controls)
         self._levels = (0.0, 1.0)
         self._micrograph: Micrograph | None = None
-        self._mapped: tuple = ()
+        # What the overlay shows: the classes, their layout, and the brighter solid.
+        self._mapped: tuple[np.ndarray, tuple, Phase | None] | None = None
         self.sketcher = Sketcher(self.canvas)
         contrast = style.strip("Contrast:  black", self._black, "white", self._white)
         self.tools = ToolBox(self.sketcher, contrast)
@@ -69,7 +70,7 @@ class ImagePane(QWidget):
         layout.setColumnStretch(1, 1)
 
     def clear(self) -> None:
-        self._micrograph, self._mapped = None, ()
+        self._micrograph = self._mapped = None
         for item in (self.legend, self.canvas.picture, self.overlay, self.left_out):
             item.clear()
         self.sketcher.abandon()
@@ -81,8 +82,8 @@ class ImagePane(QWidget):
         self.title.setText(image_title(entry.name, micrograph))
         names, colours = _by_class(brighter)
         self.sketcher.show_setup(entry.setup, colours)
-        has_marks = micrograph is not None and micrograph.marks is not None
-        self.tools.show_state(entry.setup, names, colours, has_marks)
+        self.tools.show_state(entry.setup, names, colours)
+        self.tools.marks_box.show_for(micrograph)
         self.tools.undo_button.setEnabled(bool(entry.earlier_setups))
         self.tools.redo_button.setEnabled(bool(entry.undone_setups))
         self.tools.carry_over_box.setChecked(entry.sample.shares_strokes)
@@ -111,16 +112,14 @@ class ImagePane(QWidget):
     def show_section(self, section: "Section | None", brighter: Phase | None) -> None:
         """Without one, the last phase map stays while it still fits the picture."""
         if section is None:
-            if self._mapped and self._micrograph and self._mapped[0] != self._micrograph.layout:
-                self._mapped = ()
+            if self._mapped and self._micrograph and self._mapped[1] != self._micrograph.layout:
+                self._mapped = None
                 self.overlay.clear()
             return
         micrograph, classes = section.micrograph, section.segmentation.classes
-        mapped = (micrograph.layout, id(classes), brighter)
-        if mapped == self._mapped:
+        if self._mapped and self._mapped[0] is classes and self._mapped[2] is brighter:
             return
-        # Holding the array keeps its id its own.
-        self._mapped, self._classes = mapped, classes
+        self._mapped = classes, micrograph.layout, brighter
         values = classes + np.uint8(1)
         if micrograph.excluded is not None:
             values[micrograph.excluded] = 0

@@ -57,6 +57,7 @@ class ReconstructModel(QObject):
         self._looks: dict[Entry, _Look] = {}
         self.entry: Entry | None = None
         self.findings = Findings()
+        self._job_inputs: tuple = ()
         # Each with the user's inputs that led to it, oldest first.
         self._remembered: dict[Entry, tuple[tuple, Findings]] = {}
 
@@ -116,10 +117,10 @@ class ReconstructModel(QObject):
         assert entry is not None
         fields = [(e, e.setup, e.overruling_brighter) for e in self._fields()]
         painted = [(e, e.setup) for e in self._painted_others()], entry.sample.shares_strokes
-        return fields, painted, self.brighter, entry.insisted, entry.volume_choices
+        return fields, painted, entry.sample.brighter, entry.insisted, entry.volume_choices
 
     def _start(self) -> None:
-        entries = self._fields() + self._painted_others()
+        entries, self._job_inputs = self._fields() + self._painted_others(), self._inputs()
         wanted = {*entries, *self._remembered}
         self._looks = {entry: look for entry, look in self._looks.items() if entry in wanted}
         # The job gets copies, since the user may change the entries while it runs.
@@ -149,9 +150,13 @@ class ReconstructModel(QObject):
 
     def _learn(self, found: dict) -> None:
         assert self.entry is not None
+        if self._job_inputs != self._inputs():
+            # Another workspace has changed the image, or the sample has changed, since it began.
+            self.show(self.entry)
+            return
         self.findings = replace(self.findings, **found)
         self._remembered.pop(self.entry, None)
-        self._remembered[self.entry] = (self._inputs(), self.findings)
+        self._remembered[self.entry] = (self._job_inputs, self.findings)
         if len(self._remembered) > _REMEMBERED_IMAGES:
             del self._remembered[next(iter(self._remembered))]
         self.changed.emit()
@@ -191,9 +196,8 @@ def _find_out(
     for index, (key, entry) in enumerate(request.entries):
         look = request.known.get(key)
         if look is None or look.frame != entry.setup.frame:
-            keep(
-                key, look := _Look(entry.setup.frame, open_source(entry.source, entry.setup.frame))
-            )
+            look = _Look(entry.setup.frame, open_source(entry.source, entry.setup.frame))
+            keep(key, look)
         micrograph = look.as_read.with_setup(entry.setup)
         if index == 0:
             tell(micrograph=micrograph)

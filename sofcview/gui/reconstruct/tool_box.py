@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 
 from sofcview.core.image_setup import ImageSetup
 from sofcview.gui import style
+from sofcview.gui.drawing_canvas import MarksBox
 from sofcview.gui.reconstruct.sketcher import CROP, MASK, MOVE, OUTLINE, PAINT, PROFILE, Sketcher
 
 # By tool: its tip, how it is used, and the field of the setup that it changes.
@@ -51,8 +52,7 @@ class ToolBox(QObject):
         self.brush = style.slider(sketcher.brush_points, "Size of the brush", 2, 40)
         self.carry_over_box = QCheckBox("Whole sample")
         self.carry_over_box.setToolTip("The strokes correct the sample's other images too.")
-        self.marks_box = QCheckBox("Scale bar")
-        self.marks_box.setToolTip("Leave out what was taken for a burnt-in scale bar or text.")
+        self.marks_box = MarksBox()
 
         self.column = QVBoxLayout()
         self.column.setSpacing(1)
@@ -76,7 +76,6 @@ class ToolBox(QObject):
         setup: ImageSetup,
         class_names: tuple[str, ...],
         class_colours: tuple[str, ...],
-        has_marks: bool,
     ) -> None:
         for tool, (_, _, field) in _TOOLS.items():
             self.clear_buttons[tool].setEnabled(bool(getattr(setup, field)))
@@ -85,8 +84,6 @@ class ToolBox(QObject):
         ):
             button.setText(name.removesuffix(" solid"))
             button.setIcon(style.swatch(colour))
-        self.marks_box.setVisible(has_marks)
-        self.marks_box.setChecked(not setup.keep_marks)
 
     def _options_of(self, tool: str) -> QWidget:
         hint = style.label(_TOOLS[tool][1], "hint")

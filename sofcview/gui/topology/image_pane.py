@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QWidget
 from sofcview.core.image_setup import Box
 from sofcview.core.micrograph import Micrograph
 from sofcview.gui import style
+from sofcview.gui.drawing_canvas import MarksBox
 from sofcview.gui.pictures import grey_levels, image_title
 from sofcview.gui.topology.pattern_canvas import CROP, ERASE, INSPECT, MASK, PatternCanvas
 from sofcview.report.topology_text import number, per_area
@@ -51,6 +52,7 @@ class ImagePane(QWidget):
             button.clicked.connect(lambda _, tool=tool: self._choose_tool(tool))
         self.uncrop_button = style.tool_button("Uncrop", "Analyse the whole image again.")
         self.unmask_button = style.tool_button("Unmask", "Take the whole mask off.")
+        self.marks_box = MarksBox()
         self.uncrop_button.clicked.connect(lambda: self._emit(crop=None))
         self.unmask_button.clicked.connect(lambda: self._emit(mask=np.zeros(self._shape, bool)))
         for canvas, other in (self.canvases, self.canvases[::-1]):
@@ -72,7 +74,7 @@ class ImagePane(QWidget):
             layout.addWidget(canvas, 1, column)
             layout.setColumnStretch(column, 1)
         layout.setRowStretch(1, 1)
-        undoing = (self.uncrop_button, self.unmask_button)
+        undoing = (self.uncrop_button, self.unmask_button, self.marks_box)
         self._scale.setMinimumWidth(1)
         tools = style.row(
             *self.tool_buttons.values(), self._brush, *undoing, None, self._scale, self.disorder_box
@@ -92,6 +94,7 @@ class ImagePane(QWidget):
 
     def show_micrograph(self, micrograph: Micrograph | None, name: str) -> None:
         self.title.setText(image_title(name, micrograph))
+        self.marks_box.show_for(micrograph)
         if micrograph is self._micrograph:
             return
         before, self._micrograph, self._stroke = self._micrograph, micrograph, None

@@ -73,6 +73,11 @@ class TopologyModel(QObject):
         self.entry.region = region
         self.show(self.entry)
 
+    def set_marks_masked(self, is_masked: bool) -> None:
+        assert self.entry is not None
+        self.entry.edit(replace(self.entry.setup, keep_marks=not is_masked))
+        self.show(self.entry)
+
     def _current_inputs(self) -> tuple:
         """All that the pairs depend on. The scales only sort them."""
         entry, settings = self.entry, self._choices.settings

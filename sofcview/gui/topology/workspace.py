@@ -85,6 +85,7 @@ class TopologyWorkspace(QStackedWidget):
             rejected.connect(lambda message: self.banner.say(message, "error"))
         self.retry_button.clicked.connect(lambda: self.model.show(self.model.entry, again=True))
         self.image_pane.region_drawn.connect(self.model.set_region)
+        self.image_pane.marks_box.clicked.connect(self.model.set_marks_masked)
         self.image_pane.pixel_clicked.connect(self._select_at)
         self.image_pane.disorder_box.toggled.connect(self._draw_disorder)
         self.table.cellClicked.connect(self._select_row)
