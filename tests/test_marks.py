@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from instruments import through_jpeg, with_caption, with_data_bar, with_scale_bar, write_fei
 from PIL import Image
-from support import picture_of, section
+from support import outside_data, picture_of, section
 
 from sofcview import ImageSetup, analyse_topology, read_image
-from sofcview.files.marks import bar_length_pixels
+from sofcview.files.bar_length import bar_length_pixels
 
 PICTURE = picture_of(section(512, 11))
 CLIPPED = np.clip((PICTURE - 40.0) * 255 / 165, 0, 255).astype(np.uint8)
@@ -83,3 +83,18 @@ def test_a_roughly_drawn_line_takes_the_bars_length(quality):
     pixels = through_jpeg(with_scale_bar(PICTURE), quality)
     assert bar_length_pixels(pixels, (474, 476), (379, 471), 8) == 512 // 6 + 1
     assert bar_length_pixels(pixels, (100, 100), (220, 150), 8) == 130
+
+
+@pytest.mark.parametrize("reach", [8, 30])
+@pytest.mark.parametrize(
+    ("name", "label_nm", "ends"),
+    [
+        ("JEOL SEM - etched sidewall 01.tif", 100, ((652, 975), (714, 970))),
+        ("Tescan_1.TIF", 2000, ((1055, 1215), (1510, 1212))),
+        ("test_tiff_Zeiss_SEM_1k.tif", 200_000, ((18, 735), (100, 733))),
+    ],
+)
+def test_a_real_scale_bar_agrees_with_its_header(name, label_nm, ends, reach):
+    image = read_image(outside_data(f"vendor/{name}"))
+    length_pixels = bar_length_pixels(image.pixels, *ends, reach)
+    assert length_pixels == pytest.approx(label_nm / image.pixel_nm, abs=1.5)

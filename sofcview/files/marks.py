@@ -5,13 +5,9 @@ and drawn text is a cluster of thin strokes in pure white or black. The boxes ro
 generous: leaving out a little more of a random structure biases nothing.
 """
 
-import math
-import statistics
 from collections.abc import Iterator
 
 import numpy as np
-
-from sofcview.core.image_setup import Point
 
 # Top, bottom, left and right.
 Span = tuple[int, int, int, int]
@@ -23,8 +19,8 @@ _FEWEST_GREYS = 12
 _SHORTEST_BAR_PIXELS = 20
 _SHORTEST_BAR_SHARE, _LONGEST_BAR_SHARE = 0.025, 0.7
 # These three are shares of the grey range.
-_JPEG_RINGING = 0.12
-_BAR_CONTRAST = 0.15
+JPEG_RINGING = 0.12
+BAR_CONTRAST = 0.15
 _STROKE_CONTRAST = 0.3
 # More are the straight edges of the structure itself.
 _MOST_BARS = 4
@@ -53,24 +49,7 @@ def find_marks(pixels: np.ndarray, rows: int, coloured: np.ndarray | None) -> np
     return marks
 
 
-def bar_length_pixels(pixels: np.ndarray, start: Point, end: Point, reach: float) -> float:
-    """The length of the drawn bar whose ends lie within `reach` of these, or else of the line."""
-    (left, top), (right, bottom) = sorted((start, end))
-    middle_row, middle = (top + bottom) / 2, round((left + right) / 2)
-    rows = pixels[max(round(middle_row - reach), 0) : max(round(middle_row + reach) + 1, 0)]
-    if abs(bottom - top) > 2 * reach or not 0 <= middle < pixels.shape[1] or not len(rows):
-        return math.dist(start, end)
-    greys = rows.astype(np.float32)
-    # A looser match lets JPEG through, but also a bright grain at the bar's end.
-    for tolerance in np.ptp(greys) * np.array([0.01, _JPEG_RINGING, 2 * _JPEG_RINGING]):
-        runs = (_run_about(np.abs(row - row[middle]) <= tolerance, middle) for row in greys)
-        lengths = [b - a for a, b in runs if max(abs(a - left), abs(b - right)) <= reach]
-        if lengths:
-            return float(statistics.mode(lengths))
-    return math.dist(start, end)
-
-
-def _run_about(is_inside: np.ndarray, place: int) -> tuple[int, int]:
+def run_about(is_inside: np.ndarray, place: int) -> tuple[int, int]:
     outside = np.flatnonzero(~is_inside)
     before, after = outside[outside <= place], outside[outside >= place]
     return int(before.max(initial=-1)) + 1, int(after.min(initial=len(is_inside)))
@@ -84,7 +63,7 @@ def _bars(picture: np.ndarray, levels: tuple[float, float]) -> list[Span]:
     for first in (0, rows - margin):
         part = picture[first : first + margin]
         repeats = part[:, 1:] == part[:, :-1]
-        extremes = _near_ends(part, levels, _JPEG_RINGING)
+        extremes = _near_ends(part, levels, JPEG_RINGING)
         found = [
             slab
             for ink in (repeats, *extremes)
@@ -155,7 +134,7 @@ def _stands_out(picture: np.ndarray, bar: Span, grey_range: float) -> bool:
     if top < 2 or bottom + 2 > len(picture):
         return False
     rows = picture[[top - 2, top - 1, (top + bottom) // 2, bottom, bottom + 1], left:right]
-    differs = np.abs(rows - rows[2].astype(float)) > _BAR_CONTRAST * grey_range
+    differs = np.abs(rows - rows[2].astype(float)) > BAR_CONTRAST * grey_range
     shares = differs.mean(axis=1)
     return bool(min(shares[0], shares[4]) > 0.55 and min(shares[1], shares[3]) > 0.45)
 
@@ -167,10 +146,10 @@ def _with_label(picture: np.ndarray, bar: Span, grey_range: float) -> Span:
     sideways = max(text_rows // 2, (3 * text_rows - (right - left)) // 2)
     spans = [(top - text_rows, bottom + text_rows, left - sideways, right + sideways)]
     row = max(top - 2, 0)
-    ground, tolerance = float(np.median(picture[row, left:right])), _JPEG_RINGING * grey_range
+    ground, tolerance = float(np.median(picture[row, left:right])), JPEG_RINGING * grey_range
 
     def ground_about(line: np.ndarray, place: int) -> tuple[int, int]:
-        first, stop = _run_about(np.abs(line.astype(float) - ground) <= tolerance, place)
+        first, stop = run_about(np.abs(line.astype(float) - ground) <= tolerance, place)
         return first - 3, stop + 3
 
     plate_left, plate_right = ground_about(picture[row], (left + right) // 2)
@@ -190,7 +169,7 @@ def _text_spans(picture: np.ndarray, levels: tuple[float, float]) -> Iterator[Sp
     step = max(1, picture.shape[1] // 1024)
     sample = np.ascontiguousarray(picture[::step, ::step])
     reach, margin = 4, round(len(sample) * _MARGIN_SHARE)
-    inks = _near_ends(sample, levels, _JPEG_RINGING / 2)
+    inks = _near_ends(sample, levels, JPEG_RINGING / 2)
     for ink, is_like in zip(inks, _near_ends(sample, levels, _STROKE_CONTRAST), strict=True):
         strokes = ink[:, reach:-reach] & ~(is_like[:, : -2 * reach] | is_like[:, 2 * reach :])
         counts = np.convolve(np.count_nonzero(strokes, axis=1), np.ones(_LOWEST_TEXT_ROWS), "same")

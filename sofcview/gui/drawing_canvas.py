@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QGraphicsLineItem, QGraphicsPathItem
 
 from sofcview.core.image_setup import Box
 from sofcview.core.micrograph import Micrograph
-from sofcview.files.marks import bar_length_pixels
+from sofcview.files.bar_length import bar_length_pixels
 from sofcview.gui.pictures import Canvas
 
 LEFT_OUT_COLOUR = "#c82828"
