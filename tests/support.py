@@ -1,5 +1,7 @@
 """Inputs that several test files share."""
 
+import shutil
+import subprocess
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -31,3 +33,9 @@ def picture_of(labels, greys=(30, 140, 200), seed=0):
     sharp = np.array(greys, float)[labels]
     noise = np.random.default_rng(seed).normal(0, 6, labels.shape)
     return np.clip(ndimage.gaussian_filter(sharp, 0.7) + noise, 0, 255).astype(np.uint8)
+
+
+def text_of(pdf):
+    if shutil.which("pdftotext") is None:
+        pytest.skip("pdftotext is not installed")
+    return " ".join(subprocess.check_output(["pdftotext", pdf, "-"], encoding="utf-8").split())

@@ -8,6 +8,7 @@ from skimage.graph import MCP_Geometric
 from support import ANODE, outside_data
 
 from sofcview import InputError, Parameters, Phase, Volume, generate, measure, read_volume
+from sofcview.descriptors.catalogue import DESCRIPTORS
 from sofcview.descriptors.geodesic import geodesic_tortuosity
 
 SIDE = 64
@@ -105,9 +106,12 @@ def test_geodesics_equal_scikit_images(seed, share):
 def test_descriptors_scale_with_the_voxel():
     labels = generate(ANODE, 40).labels
     small, large = measure(Volume(labels, 50)), measure(Volume(labels, 100))
-    powers = {AREA: -1, "mean_chord_um": 1, TPB: -2}
+    powers = {TPB: -2, "active_tpb_per_um2": -2}
+    powers |= {
+        key: -1 if key.endswith("per_um") else 1 for key in DESCRIPTORS if key.endswith("_um")
+    }
     for (key, phase), value in small.values.items():
-        assert large[key, phase] == pytest.approx(value * 2 ** powers.get(key, 0))
+        assert large[key, phase] == (value and pytest.approx(value * 2 ** powers.get(key, 0)))
 
 
 @given(st.permutations(range(3)), st.permutations(range(3)))

@@ -1,14 +1,12 @@
 import csv
 import json
 import re
-import shutil
-import subprocess
 
 import numpy as np
 import pytest
 from drawings import picture, write_study, zoo
 from PIL import Image
-from support import ROOT
+from support import ROOT, text_of
 
 from sofcview.cli.main import main
 from sofcview.topology import forest, homcloud_engine
@@ -22,12 +20,6 @@ def drawing(tmp_path):
 
 def rows_of(path):
     return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
-
-
-def text_of(pdf):
-    if shutil.which("pdftotext") is None:
-        pytest.skip("pdftotext is not installed")
-    return " ".join(subprocess.check_output(["pdftotext", pdf, "-"], text=True).split())
 
 
 def test_topology_gives_the_interfaces_keys(cli, drawing):

@@ -74,3 +74,5 @@ TPB_COLOUR = "#d1275f"
 UNNAMED_LEGEND = Legend(
     ("Pore", "Darker solid", "Brighter solid"), ("#2b2f3a", "#9a6f9e", "#d9e6c3")
 )
+# Where the solids cannot be told apart, all solid has the ceramic's label.
+ONE_SOLID_LEGEND = Legend(("Pore", "Nickel", "Solid"), ("#2b2f3a", "#3d9bdc", "#b9bfc9"))

@@ -68,7 +68,7 @@ def line_curves(
                 "two_point",
                 "Two-point function",
                 "Distance (µm)",
-                "Chance of both in the phase",
+                "Both in the phase",
                 x_um,
                 pairs[:-1] / pairs[-1],
             ),

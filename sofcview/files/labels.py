@@ -1,6 +1,7 @@
 """Between the values in a segmented file and `Phase` labels."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 
@@ -35,6 +36,16 @@ def value_shares(values: np.ndarray) -> dict[float, float]:
     """From an even sample of a few million voxels."""
     levels, counts = np.unique(values.ravel()[:: values.size // 4_000_000 | 1], return_counts=True)
     return dict(zip(levels.tolist(), (counts / counts.sum()).tolist(), strict=True))
+
+
+def label_shares(values: np.ndarray, path: Path) -> dict[float, float]:
+    """The same, of a file that must be segmented."""
+    shares = value_shares(values)
+    if len(shares) > len(Phase):
+        raise InputError(
+            f"{path}: it has {len(shares)} grey levels, not one for each of three phases."
+        )
+    return shares
 
 
 def _mismatch(values: np.ndarray, expected: list[float], given: bool) -> str:

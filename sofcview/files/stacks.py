@@ -1,8 +1,12 @@
 """The values in a volume's file or folder, before they are known to be labels."""
 
+import json
 import math
 import re
+import subprocess
+import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +14,7 @@ from typing import Any
 import numpy as np
 import tifffile
 
+from sofcview.core.children import NO_WINDOW, child_command
 from sofcview.core.errors import InputError
 from sofcview.core.lengths import nm_per_unit
 from sofcview.core.progress import SILENT, Progress
@@ -26,6 +31,8 @@ RAW_SUFFIXES = (".raw", ".bin", ".dat", ".vol")
 ONLY_VOLUME_SUFFIXES = (".npy", ".vti", ".vtk", ".mhd", *RAW_SUFFIXES)
 _MRC_SUFFIXES = (".mrc", ".mrcs", ".rec", ".map")
 STACK_SUFFIXES = (".tif", ".tiff", *_MRC_SUFFIXES, *ONLY_VOLUME_SUFFIXES)
+_MOST_DETECTORS, _MOST_FRAMES = 4, 63
+_VTK_TIMEOUT_S = 600
 _META_TYPES = {
     "MET_UCHAR": "u1", "MET_CHAR": "i1", "MET_USHORT": "u2", "MET_SHORT": "i2",
     "MET_UINT": "u4", "MET_INT": "i4", "MET_FLOAT": "f4", "MET_DOUBLE": "f8",
@@ -75,6 +82,19 @@ def read_stack(
         if stack.values.dtype.kind not in "iubf":
             raise InputError(f"it holds values of type {stack.values.dtype}, which are no labels.")
         return stack
+
+
+def is_volume(path: Path, any_stack: bool) -> bool:
+    """A TIFF of many pages may also be a microscope's frames. With `any_stack`, it is a volume."""
+    suffix = path.suffix.lower()
+    if suffix not in (".tif", ".tiff"):
+        return path.is_file() and suffix in (STACK_SUFFIXES if any_stack else ONLY_VOLUME_SUFFIXES)
+    with suppress(InputError), reading(path), tifffile.TiffFile(path) as tiff:
+        pages = max(len(tiff.pages), (tiff.imagej_metadata or {}).get("images", 1))
+        return pages > (
+            _MOST_DETECTORS if any_stack else _MOST_FRAMES
+        ) or "kind" in tiff_files.read_own_facts(tiff)
+    return False
 
 
 def _read_tiff(path: Path) -> Stack:
@@ -153,29 +173,21 @@ def _read_mrc(path: Path) -> Stack:
 
 
 def _read_vtk(path: Path) -> Stack:
-    # Importing VTK takes longer than most commands run.
-    import pyvista
-
-    with pyvista.VtkErrorCatcher(send_to_logging=False) as catcher:
-        reader = pyvista.get_reader(path)
-        reader.reader.UpdateInformation()
-        information = reader.reader.GetOutputInformation(0)
-        extent = information and information.Get(reader.reader.GetExecutive().WHOLE_EXTENT())
-        if extent and not catcher.events:
-            check_volume_shape(np.diff(extent)[::2].tolist())
-        grid = reader.read()
-    if catcher.events:
-        raise InputError("the file is truncated or damaged.")
-    if not isinstance(grid, pyvista.ImageData):
-        raise InputError("this VTK file holds a mesh, not voxels.")
-    points = np.array(grid.dimensions[::-1])
-    arrays = [(values, points - 1) for values in grid.cell_data.values()]
-    arrays += [(values, points) for values in grid.point_data.values()]
-    if len(arrays) != 1 or arrays[0][0].ndim != 1:
-        raise InputError(f"it holds the arrays {grid.array_names}; save the labels alone.")
-    facts = {key: str(values[0]) for key, values in grid.field_data.items() if len(values)}
-    values = np.asarray(arrays[0][0]).reshape(arrays[0][1])
-    return _with_spacing(values, grid.spacing, facts.get("length_unit", ""), "VTK spacing", facts)
+    with tempfile.TemporaryDirectory() as folder:
+        voxels = Path(folder, "voxels.npy")
+        command = child_command("sofcview.files.vtk_process", str(path), str(voxels))
+        child = subprocess.run(
+            command, capture_output=True, timeout=_VTK_TIMEOUT_S, creationflags=NO_WINDOW
+        )
+        if child.returncode:
+            raise InputError("the file is truncated or damaged.")
+        found = json.loads(child.stdout.splitlines()[-1])
+        if "error" in found:
+            raise InputError(found["error"])
+        values, facts = np.load(voxels), found["facts"]
+    return _with_spacing(
+        values, found["spacing"], facts.get("length_unit", ""), "VTK spacing", facts
+    )
 
 
 def _with_spacing(

@@ -24,6 +24,7 @@ from sofcview.core.resources import ICON, SAMPLE_IMAGE
 from sofcview.core.version import __version__
 from sofcview.files.folders import conditions_in, images_in
 from sofcview.files.images import FORMAT_NAMES, IMAGE_SUFFIXES
+from sofcview.files.stacks import is_volume
 from sofcview.gui import saving
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.job_bar import JobBar
@@ -37,6 +38,7 @@ from sofcview.gui.topology.choices import TopologyChoices
 from sofcview.gui.welcome import Welcome
 
 if TYPE_CHECKING:
+    from sofcview.gui.compare.workspace import CompareWorkspace
     from sofcview.gui.simulate.workspace import SimulateWorkspace
     from sofcview.gui.study.workspace import StudyWorkspace
     from sofcview.gui.topology.workspace import TopologyWorkspace
@@ -66,11 +68,13 @@ class MainWindow(QMainWindow):
         self.pages.addWidget(self.reconstruct)
 
         self.choices = TopologyChoices()
+        self.compare: CompareWorkspace | None = None
         self.topology: TopologyWorkspace | None = None
         self.study: StudyWorkspace | None = None
         self.simulate: SimulateWorkspace | None = None
         self._workspaces = {
             "Reconstruct": self.pages,
+            "Compare": LazyPage(self.pool, _load_compare, self._build_compare),
             "Topology": LazyPage(self.pool, _load_topology, self._build_topology),
             "Study": LazyPage(self.pool, _load_topology, self._build_study),
             "Simulate": LazyPage(self.pool, _load_simulator, self._build_simulate),
@@ -80,6 +84,7 @@ class MainWindow(QMainWindow):
             self.tabs.addTab(page, name)
         self.tabs.currentChanged.connect(self._follow_workspace)
         self._waiting_study: Path | None = None
+        self._waiting_volumes: list[Path] = []
         self._reconstructed = _inputs_of(None)
 
         splitter = QSplitter()
@@ -109,10 +114,19 @@ class MainWindow(QMainWindow):
 
     def open_paths(self, paths: Iterable[Path]) -> None:
         paths = list(paths)
-        if len(paths) == 1 and self._is_study(paths[0]):
+        if len(paths) == 1 and is_volume(paths[0], self.workspace == "Compare"):
+            self.open_volume(paths[0])
+        elif len(paths) == 1 and self._is_study(paths[0]):
             self.open_study(paths[0])
         elif not self.images.add_paths(paths):
             self._show_failure(f"There are no {FORMAT_NAMES} images directly in that folder.")
+
+    def open_volume(self, path: Path) -> None:
+        self.show_workspace("Compare")
+        if self.compare is None:
+            self._waiting_volumes = [path]
+        else:
+            self.compare.opener.open(path)
 
     def open_study(self, folder: Path) -> None:
         self.show_workspace("Study")
@@ -134,6 +148,7 @@ class MainWindow(QMainWindow):
         file.addAction("&Open images…", QKeySequence(keys.Open), self._ask_for_images)
         file.addAction("Open a &folder…", self._ask_for_folder)
         file.addAction("Open a s&tudy folder…", self._ask_for_study)
+        file.addAction("Open a &volume…", self._ask_for_volume)
         file.addAction("Open the simulated &sample", self.open_sample)
         file.addSeparator()
         file.addActions(self.exports.actions)
@@ -151,8 +166,24 @@ class MainWindow(QMainWindow):
 
             compile_descriptors(job.progress)
 
-        self.reconstruct.volume_pane.view.renderer.start()
+        self.reconstruct.volume_pane.start()
         self.pool.submit("warm-up", "Getting ready", work)
+
+    def _build_compare(self) -> QWidget:
+        from sofcview.gui.compare.workspace import CompareWorkspace
+
+        self.compare = CompareWorkspace(
+            self.pool,
+            self.saver,
+            self.images,
+            lambda: self.reconstruct.model.model_name,
+            lambda: self.simulate.model_choice if self.simulate else None,
+        )
+        self.compare.pane.start()
+        for path in self._waiting_volumes:
+            self.compare.opener.open(path)
+        self._follow_workspace()
+        return self.compare
 
     def _build_simulate(self) -> QWidget:
         from sofcview.gui.simulate.workspace import SimulateWorkspace
@@ -187,6 +218,7 @@ class MainWindow(QMainWindow):
 
     def _source_files(self) -> list[Path]:
         files = [entry.source for entry in self.images.entries if isinstance(entry.source, Path)]
+        files += self.compare.volumes if self.compare else []
         return [*files, self.simulate.file[0]] if self.simulate and self.simulate.file else files
 
     def _show_entry(self, entry: Entry | None) -> None:
@@ -196,12 +228,14 @@ class MainWindow(QMainWindow):
             self.reconstruct.model.show(entry)
         elif self.workspace == "Topology" and self.topology is not None:
             self.topology.model.show(entry)
+        elif self.workspace == "Compare" and self.compare is not None:
+            self.compare.refresh()
 
     def _follow_workspace(self) -> None:
         entry = self.images.current
         if self.workspace == "Topology" or self._reconstructed != _inputs_of(entry):
             self._show_entry(entry)
-        owners = {"Topology": self.topology, "Study": self.study}
+        owners = {"Compare": self.compare, "Topology": self.topology, "Study": self.study}
         owner = owners.get(self.workspace, self)
         for action in self._listed_exports:
             self._file_menu.removeAction(action)
@@ -220,6 +254,10 @@ class MainWindow(QMainWindow):
         )
         if names:
             self.open_paths(map(Path, names))
+
+    def _ask_for_volume(self) -> None:
+        if path := saving.ask_volume(self):
+            self.open_volume(path)
 
     def _ask_for_folder(self) -> None:
         if folder := saving.ask_folder(self, "Open a folder of images"):
@@ -248,7 +286,9 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.hide()
-        self.reconstruct.volume_pane.view.renderer.close()
+        self.reconstruct.volume_pane.stop()
+        if self.compare is not None:
+            self.compare.pane.stop()
         # An export that was asked for is finished; everything else stops.
         self.pool.close(finish=self.saver.running)
         super().closeEvent(event)
@@ -263,6 +303,10 @@ def _load_science() -> None:
     import_module("sofcview.workflows.reconstruct")
     # Full collections would otherwise walk all those modules, and stall the window for 100 ms.
     gc.freeze()
+
+
+def _load_compare(_job: Job) -> None:
+    import_module("sofcview.gui.compare.workspace")
 
 
 def _load_simulator(job: Job) -> None:

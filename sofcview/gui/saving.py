@@ -3,20 +3,32 @@
 from collections.abc import Callable, Iterable
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from sofcview.core.errors import InputError
 from sofcview.core.progress import Progress
+from sofcview.core.volume import Volume
 from sofcview.files.access import require_not_source
+from sofcview.files.stacks import STACK_SUFFIXES
 from sofcview.gui.jobs import Job, JobPool
+
+if TYPE_CHECKING:
+    from sofcview.inference.reconstruction import Reconstruction
 
 PDF = {"PDF (*.pdf)": "pdf"}
 TIFF = {"TIFF (*.tif *.tiff)": "tif"}
 CSV = {"CSV (*.csv)": "csv"}
 PNG = {"PNG (*.png)": "png"}
 FIGURES = PNG | {"SVG (*.svg)": "svg"}
-VOLUMES = TIFF | {"VTK image (*.vti)": "vti", "Legacy VTK (*.vtk)": "vtk"}
+VOLUMES = TIFF | {
+    "VTK image (*.vti)": "vti",
+    "Legacy VTK (*.vtk)": "vtk",
+    "Raw voxels with a header (*.raw)": "raw",
+    "STL surfaces, a file for each phase (*.stl)": "stl",
+}
 
 
 def ask_path(parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str]) -> Path | None:
@@ -28,6 +40,12 @@ def ask_path(parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     return chosen
+
+
+def ask_volume(parent: QWidget) -> Path | None:
+    kinds = f"Labelled volumes ({' '.join(f'*{each}' for each in STACK_SUFFIXES)});;All files (*)"
+    name, _ = QFileDialog.getOpenFileName(parent, "Open a volume", "", kinds)
+    return Path(name) if name else None
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:
@@ -61,6 +79,25 @@ class Saver(QObject):
         path = ask_path(self._window, f"Export the {what}", suggestion, kinds)
         if path is not None:
             self._write(what, path, write)
+
+    def save_volume(self, suggestion: Path, source: "Volume | Reconstruction | None") -> None:
+        sources = list(self._sources())
+
+        def write(path: Path, progress: Progress) -> None:
+            from sofcview.workflows.export import export_volume, exported_paths
+            from sofcview.workflows.reconstruct import save_volume
+
+            # The dialog asked about `path` alone.
+            for other in set(exported_paths(path)) - {path}:
+                require_not_source(other, sources)
+                if other.exists() and not path.exists():
+                    raise InputError(f"{other} already exists; choose another name.")
+            if isinstance(source, Volume):
+                export_volume(source, path, True, progress=progress)
+            elif source is not None:
+                save_volume(source, path, True, progress)
+
+        self.save("volume", suggestion, VOLUMES, write)
 
     def save_folder(self, what: str, name: str, write: Callable[[Path, Progress], object]) -> None:
         """Many files go into a new folder, so that none replaces another."""

@@ -1,8 +1,12 @@
 """Rows of text as a table that can be read and copied, but not edited."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableWidget, QTableWidgetItem
+
+from sofcview.report.tables import SPANNED
 
 
 class TextTable(QTableWidget):
@@ -18,17 +22,33 @@ class TextTable(QTableWidget):
         header.setHighlightSections(False)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.rows: list[list[str]] = []
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.addAction("Copy the table", lambda: self._copy(range(1, len(self.rows))))
 
-    def show_rows(self, rows: list[list[str]]) -> None:
-        """The first holds the headings."""
+    def show_rows(self, rows: list[list[str]], tips: dict[str, str] | None = None) -> None:
+        """The first holds the headings. `tips` explains rows, by their first cells."""
         self.rows = rows
+        self.clearSpans()
         self.setColumnCount(len(rows[0]))
         self.setRowCount(len(rows) - 1)
         self.setHorizontalHeaderLabels(rows[0])
+        bold = self.font()
+        bold.setBold(True)
         for row, cells in enumerate(rows[1:]):
             for column, text in enumerate(cells):
-                self.setItem(row, column, QTableWidgetItem(text))
+                self.setItem(row, column, item := QTableWidgetItem(text))
+                if tips and cells[0] in tips:
+                    item.setToolTip(f"<p>{tips[cells[0]]}</p>")
+                if cells[0] == rows[0][0] == "":
+                    item.setFont(bold)
+                if text != SPANNED and cells[column + 1 : column + 2] == [SPANNED]:
+                    self.setSpan(row, column, 1, 1 + cells.count(SPANNED))
+                    item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
         self._share_width()
+
+    def fit_width(self) -> None:
+        self.horizontalHeader().resizeSections(QHeaderView.ResizeMode.ResizeToContents)
+        self.setFixedWidth(self.horizontalHeader().length() + 20)
 
     def _share_width(self) -> None:
         header = self.horizontalHeader()
@@ -50,5 +70,8 @@ class TextTable(QTableWidget):
             super().keyPressEvent(event)
             return
         chosen = sorted({index.row() + 1 for index in self.selectedIndexes()})
-        lines = ("\t".join(self.rows[row]).replace("\n", " ") for row in (0, *chosen))
+        self._copy(chosen or range(1, len(self.rows)))
+
+    def _copy(self, rows: Iterable[int]) -> None:
+        lines = ("\t".join(self.rows[row]).replace("\n", " ") for row in (0, *rows))
         QApplication.clipboard().setText("\n".join(lines).replace("\u2009", ""))

@@ -28,6 +28,8 @@ from sofcview.microstructure.excursion_model import Parameters
 _OWN_ERRORS = {c.SURFACE_AREA: 0.008, c.MEAN_CHORD: 0.008, c.INTERFACE_AREA: 0.012, c.TPB: 0.015}
 # A section cannot see how a real sample differs across it. A map finds the TPB less surely than edges.
 _SECTION_ERRORS = {c.SURFACE_AREA: 0.02, c.MEAN_CHORD: 0.02, c.INTERFACE_AREA: 0.025, c.TPB: 0.04}
+# Relative: how they vary from place to place in a real anode, beyond chance.
+_BETWEEN_FIELDS = 0.045
 # One standard deviation on the scale of `_unbounded`: how far the grain model is out when it is
 # fitted to sections of simulated structures of its own and other kinds.
 _SHAPE_ERRORS = {
@@ -206,7 +208,8 @@ class Estimator:
             return _Spread(modelled, shrinking, fixed + _OWN_ERRORS[descriptor] ** 2)
         stretch = self._fitted.anisotropy
         error = _SECTION_ERRORS[descriptor] + stretch.is_notable * math.log(stretch.ratio) / 3
-        return _Spread(self._counts[key].value, self._counts[key].variance, fixed + error**2)
+        count, between = self._counts[key], _BETWEEN_FIELDS**2 / self._fitted.places
+        return _Spread(count.value, count.variance + between, fixed + error**2)
 
     def _measure_draws(self, keys: Collection[str], progress: Progress) -> list[Descriptors[float]]:
         """A pair's two volumes are one realisation, with fractions either side of the mean."""
@@ -256,7 +259,8 @@ class Estimator:
             shrinking, fixed = shrinking + chord.shrinking, fixed + chord.fixed
         if not self._trusts_fields:
             is_fit = bool(self._fitted.misfits) and self._fitted.favoured in (None, self._structure)
-            fixed += (_SHAPE_ERRORS[descriptor] * (1 if is_fit else _UNFIT_SHAPE_ERROR_FACTOR)) ** 2
+            factor = max(self._fitted.strain, 1 if is_fit else _UNFIT_SHAPE_ERROR_FACTOR)
+            fixed += (_SHAPE_ERRORS[descriptor] * factor) ** 2
         return _Spread(value, shrinking, fixed)
 
 

@@ -18,6 +18,8 @@ from sofcview.inference.phase_maps import PhaseMap
 # Narrower tiles would share their grains, and so hide how much the counts scatter.
 _TILE_HALF_LENGTHS = 8
 _MOST_TILES_ACROSS = 8
+# Parts of large sections of real electrodes scatter this much more than their tiles say.
+_TILE_UNDERSTATEMENT = 1.2
 _TOUCHES = np.array([[phase in each.phases for phase in Phase] for each in Interface])
 
 
@@ -45,7 +47,7 @@ def count_sections(
         if not value:
             return Count(0.0, 0.0)
         errors = np.sqrt(shares) * (top - value * bottom) / (shares @ top)
-        variance = _sum_variance(errors[field_um2[:, 0] > 0])
+        variance = _TILE_UNDERSTATEMENT**2 * _sum_variance(errors[field_um2[:, 0] > 0])
         # Fields far apart can differ by more than one field's tiles do.
         if len(maps) > 2:
             variance = max(variance, _sum_variance(np.bincount(images, errors)))

@@ -1,7 +1,10 @@
 """The two 3D models as fitted to a sample, and which of them its phase maps favour."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+
+import numpy as np
 
 from sofcview.core.phases import Phase
 from sofcview.core.progress import SILENT, Progress
@@ -17,8 +20,9 @@ from sofcview.microstructure.grain_model import Grains, generate_grains
 
 # Of the fields' misfit less the grains'. Between these the maps do not decide.
 _SURELY_FIELDS, _SURELY_GRAINS = -1.0, 6.0
-# A model's own sections give about 15.
-_POOR_MISFIT = 35.0
+_OWN_MISFIT, _POOR_MISFIT = 15.0, 35.0
+# In the posterior's vector: how a real anode's fractions vary from place to place, beyond chance.
+_BETWEEN_FIELDS = np.array([0.08, 0.07, 0, 0, 0, 0])
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,28 @@ class FittedStructures:
             seen.fractions, settings, seen.half_length_nm
         )
         grains = grains_of(settings, prediction.posterior.parameters.fractions, radius_nm)
-        return cls(
-            prediction, maps, seen, {key: fit.misfit for key, fit in fits.items()}, grains, chosen
+        misfits = {key: fit.misfit for key, fit in fits.items()}
+        fitted = cls(prediction, maps, seen, misfits, grains, chosen)
+        if fitted.fields_match:
+            return fitted
+        posterior = prediction.posterior
+        view = posterior.field_of_view_covariance + np.diag(_BETWEEN_FIELDS**2) / fitted.places
+        return replace(
+            fitted,
+            prediction=replace(
+                prediction, posterior=replace(posterior, field_of_view_covariance=view)
+            ),
         )
+
+    @property
+    def places(self) -> float:
+        """How many separate places in the sample were seen."""
+        return max(self.prediction.posterior.images, 1.0)
+
+    @property
+    def strain(self) -> float:
+        """How many times further the maps are from the model in use than its own sections are."""
+        return math.sqrt(max(self.misfits.get(self.used, 0) / _OWN_MISFIT, 1))
 
     @property
     def favoured(self) -> Structure | None:

@@ -26,6 +26,8 @@ _RADIUS_RANGE_CELLS = (1.0, 14.0)
 _FILL = 0.75
 _GROWTH_CELLS = 4.0
 _PLACES_TRIED = 24
+# From the surface of another of its phase to a ball's centre, over its radius.
+_CLUMPED_GAP, _SHUNNED_GAP = 0.6, 1.3
 _ROUNDING_STEPS = 3
 # Left out of the periodic grid, so that opposite faces are unrelated.
 _MARGIN_CELLS = 14
@@ -51,6 +53,8 @@ class Grains:
     rounding: float = 0.4
     # How far outside the others a ball's centre is put, over its radius. -1 is anywhere.
     spacing: float = 0.0
+    # The chance that a ball is put against another of its phase; below 0, as far from them as can be.
+    clumpings: Triple = (0.0, 0.0, 0.0)
     # Of the balls, if not `fractions`. The same seed then gives the same balls for any fractions.
     packed_fractions: Triple | None = None
 
@@ -109,7 +113,8 @@ def _packed_scores(grains: Grains, periods: list[int], rng: np.random.Generator)
     radius = np.concatenate(radii) * rng.uniform(0.9, 1.1, sum(map(len, radii)))
     largest_first = np.argsort(-radius)
     depths = np.full((3, *periods), -_GROWTH_CELLS, np.float32)
-    _pack(depths, radius[largest_first], np.concatenate(phases)[largest_first], grains.spacing, rng)
+    phase_of = np.concatenate(phases)[largest_first]
+    _pack(depths, radius[largest_first], phase_of, grains.spacing, np.array(grains.clumpings), rng)
     depths *= np.array(grains.stiffnesses, np.float32)[:, None, None, None]
     return depths
 
@@ -120,37 +125,50 @@ def _pack(
     radii: np.ndarray,
     phases: np.ndarray,
     spacing: float,
+    clumpings: np.ndarray,
     rng: np.random.Generator,
 ) -> None:
     _, planes, rows, columns = depths.shape
+    # By phase, each ball so far as (z, y, x, radius).
+    placed, counts = np.empty((3, len(radii), 4)), np.zeros(3, np.int64)
     for ball in range(len(radii)):
-        radius, own = np.float32(radii[ball]), depths[phases[ball]]
-        centre, shallowest = (0, 0, 0), np.inf
+        radius, phase = radii[ball], phases[ball]
+        own, best, shallowest = depths[phase], placed[phase, counts[phase]], np.inf
+        is_moved = counts[phase] > 0 and rng.random() < abs(clumpings[phase])
         for _ in range(_PLACES_TRIED):
-            z, y = int(rng.random() * planes), int(rng.random() * rows)
-            x = int(rng.random() * columns)
-            depth = max(depths[0, z, y, x], depths[1, z, y, x], depths[2, z, y, x])
+            z, y, x = rng.random() * planes, rng.random() * rows, rng.random() * columns
+            if is_moved and clumpings[phase] > 0:
+                other = placed[phase, int(rng.random() * counts[phase])]
+                dz, dy, dx = rng.standard_normal(), rng.standard_normal(), rng.standard_normal()
+                scale = (other[3] + _CLUMPED_GAP * radius) / math.sqrt(dz * dz + dy * dy + dx * dx)
+                z, y, x = other[0] + scale * dz, other[1] + scale * dy, other[2] + scale * dx
+            cell = round(z) % planes, round(y) % rows, round(x) % columns
+            depth = max(depths[0][cell], depths[1][cell], depths[2][cell])
+            if is_moved and clumpings[phase] < 0:
+                depth = max(depth, own[cell] + _SHUNNED_GAP * radius)
             if depth < shallowest:
-                centre, shallowest = (z, y, x), depth
+                best[0], best[1], best[2], best[3], shallowest = z, y, x, radius, depth
             if depth <= max(-spacing * radius, -_GROWTH_CELLS):
                 break
-        cz, cy, cx = (
-            centre[0] + rng.random() - 0.5,
-            centre[1] + rng.random() - 0.5,
-            centre[2] + rng.random() - 0.5,
-        )
-        reach = radius + _GROWTH_CELLS
-        for z in range(math.ceil(cz - reach), math.floor(cz + reach) + 1):
-            plane = own[z % planes]
-            for y in range(math.ceil(cy - reach), math.floor(cy + reach) + 1):
-                off_line = np.float32((z - cz) ** 2 + (y - cy) ** 2)
-                if off_line < reach**2:
-                    half, line = math.sqrt(reach**2 - off_line), plane[y % rows]
-                    first = math.ceil(cx - half)
-                    along, x = np.float32(first - cx), first % columns
-                    for _ in range(math.floor(cx + half) + 1 - first):
-                        line[x] = max(line[x], radius - np.sqrt(off_line + along * along))
-                        along, x = along + np.float32(1), x + 1 if x + 1 < columns else 0
+        _add_ball(own, best[0], best[1], best[2], np.float32(radius))
+        counts[phase] += 1
+
+
+@njit(inline="always")
+def _add_ball(depths: np.ndarray, cz: float, cy: float, cx: float, radius: np.float32) -> None:
+    planes, rows, columns = depths.shape
+    reach = radius + _GROWTH_CELLS
+    for z in range(math.ceil(cz - reach), math.floor(cz + reach) + 1):
+        plane = depths[z % planes]
+        for y in range(math.ceil(cy - reach), math.floor(cy + reach) + 1):
+            off_line = np.float32((z - cz) ** 2 + (y - cy) ** 2)
+            if off_line < reach**2:
+                half, line = math.sqrt(reach**2 - off_line), plane[y % rows]
+                first = math.ceil(cx - half)
+                along, x = np.float32(first - cx), first % columns
+                for _ in range(math.floor(cx + half) + 1 - first):
+                    line[x] = max(line[x], radius - np.sqrt(off_line + along * along))
+                    along, x = along + np.float32(1), x + 1 if x + 1 < columns else 0
 
 
 def handicaps(leads: np.ndarray, fractions: Triple | np.ndarray) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """A comparison as rows and sentences, the same in the window, the terminal and the report."""
 
+from dataclasses import astuple
 from typing import TYPE_CHECKING
 
 from sofcview.core.estimate import Estimate
@@ -33,6 +34,33 @@ def difference_rows(comparison: "Comparison") -> list[list[str]]:
                 *values,
                 _difference_text(difference),
                 *verdict,
+            ]
+        )
+    return rows
+
+
+def difference_table(comparison: "Comparison") -> list[list[object]]:
+    """For a spreadsheet: numbers alone, each interval's ends in columns of their own."""
+
+    def cells(value: Estimate | float | None) -> tuple[float | None, ...]:
+        return astuple(value) if isinstance(value, Estimate) else (value, None, None)
+
+    names = [*map(side_title, LETTERS, comparison.sides), "B - A", "(B - A) / A"]
+    headings = [name + end for name in names for end in ("", ", low", ", high")]
+    rows: list[list[object]] = [["descriptor", "of", "unit", *headings, "voxel_nm", "notes"]]
+    notes = " ".join(notice.message for notice in comparison.notices())
+    for key, found in comparison.differences.values.items():
+        values = [side.descriptors[key] for side in comparison.sides]
+        values += [found.absolute, found.relative] if found else [None, None]
+        numbers = [cell for value in values for cell in cells(value)]
+        rows.append(
+            [
+                key[0],
+                part_name(key[1]),
+                DESCRIPTORS[key[0]].unit,
+                *numbers,
+                comparison.voxel_nm,
+                notes,
             ]
         )
     return rows

@@ -99,7 +99,7 @@ def prediction_paragraph(reconstruction: Reconstruction) -> str:
     prediction, fitted = reconstruction.prediction, reconstruction.structures
     grains = (
         " A second model packs balls of the three phases, grows them until they meet and rounds "
-        "them by threshold dynamics; it was fitted to 31 statistics of the phase map's shapes, "
+        "them by threshold dynamics; it was fitted to 37 statistics of the phase map's shapes, "
         "which also decide between the two."
     )
     volume = (

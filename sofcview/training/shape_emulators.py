@@ -62,7 +62,7 @@ def _cases(draw: Drawing, path: Path, seed: int) -> dict[str, np.ndarray]:
     if not path.exists():
         rng, inputs, outputs, areas = np.random.default_rng(seed), [], [], []
         for _ in range(_CASES_A_FILE):
-            settings, sections, scale_nm = draw(0.03 + 0.91 * rng.dirichlet([4.0] * 3), rng)
+            settings, sections, scale_nm = draw(0.03 + 0.91 * rng.dirichlet([5.0] * 3), rng)
             seen = ShapeStatistics.of_maps([PhaseMap(each, 1.0) for each in sections])
             inputs.append(emulator_input(seen.fractions, settings))
             outputs.append([*seen.values, math.log(seen.half_length_nm / scale_nm)])
@@ -111,5 +111,5 @@ def make_emulator(name: str, draw: Drawing, files: int, folder: Path) -> None:
 
 if __name__ == "__main__":
     Path(sys.argv[1]).mkdir(exist_ok=True)
-    make_emulator("grains", draw_grains, 32, Path(sys.argv[1]))
+    make_emulator("grains", draw_grains, 40, Path(sys.argv[1]))
     make_emulator("fields", draw_fields, 16, Path(sys.argv[1]))

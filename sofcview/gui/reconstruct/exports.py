@@ -30,15 +30,19 @@ class ReconstructExports(QObject):
         self._enable()
 
     def _enable(self) -> None:
-        named = self._model.brighter is not None
+        found = self._model.findings
+        named = self._model.brighter is not None or bool(
+            found.prediction and found.prediction.pores_only
+        )
         for action in self.actions:
-            action.setEnabled(named and self._model.findings.reconstruction is not None)
-            action.setToolTip("" if named else "First say which solid is the brighter one.")
+            is_ready = found.finished if action is self.report else found.reconstruction is not None
+            action.setEnabled(named and is_ready)
+            waiting = "" if is_ready else "Once the numbers are complete."
+            action.setToolTip(waiting if named else "First say which solid is the brighter one.")
 
     def _suggest(self, ending: str) -> Path:
         assert self._model.entry is not None
-        entry = self._model.entry
-        return (entry.sample.folder or Path.home()) / f"{Path(entry.name).stem} {ending}"
+        return self._model.entry.suggested_path(f" {ending}")
 
     def _export_report(self) -> None:
         result, view = self._model.findings.reconstruction, self._workspace.volume_pane.snapshot()
@@ -50,13 +54,7 @@ class ReconstructExports(QObject):
         )
 
     def _export_volume(self) -> None:
-        result = self._model.findings.reconstruction
-        self._saver.save(
-            "volume",
-            self._suggest("volume.tif"),
-            saving.VOLUMES,
-            lambda path, _: sofcview.save_volume(result, path, overwrite=True),
-        )
+        self._saver.save_volume(self._suggest("volume.tif"), self._model.findings.reconstruction)
 
     def _export_phase_map(self) -> None:
         prediction = self._model.findings.prediction

@@ -1,24 +1,18 @@
 """The numbers, as tables and as plots."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication, QKeySequence
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QHeaderView,
-    QStackedWidget,
-    QTableWidget,
-    QTableWidgetItem,
-    QTabWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QVBoxLayout, QWidget
 
 from sofcview.core.phases import TPB_COLOUR, Legend
-from sofcview.descriptors.catalogue import PAPER_KEYS
+from sofcview.descriptors import catalogue as c
 from sofcview.gui import style
 from sofcview.gui.interval_plot import IntervalPlot
+from sofcview.gui.reconstruct.fit_page import FitPage
+from sofcview.gui.text_table import TextTable
 from sofcview.report import tables
 
 if TYPE_CHECKING:
@@ -26,115 +20,144 @@ if TYPE_CHECKING:
     from sofcview.inference.reconstruction import Reconstruction
     from sofcview.microstructure.excursion_model import Parameters
 
+Content = TypeVar("Content", bound=QWidget)
+
 MEMBER_COLOURS = ("#009e73", "#cc79a7", "#0072b2", "#d55e00")
+_TRANSPORT = (
+    c.PERCOLATING_SHARE,
+    c.TORTUOSITY_FACTOR,
+    c.EFFECTIVE_CONDUCTIVITY,
+    c.CONSTRICTIVITY,
+    c.M_FACTOR,
+)
+_CONTACTS = (
+    c.ACTIVE_TPB,
+    c.MEDIAN_RADIUS,
+    c.BOTTLENECK_RADIUS,
+    c.INTERFACE_AREA,
+    c.CONNECTED_INTERFACE_AREA,
+)
 
 
-class TextTable(QTableWidget):
-    """Read-only. Copying takes the whole table, ready to paste into a spreadsheet."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setShowGrid(False)
-        self.setAlternatingRowColors(True)
-        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
-        self.setWordWrap(False)
-        self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(20)
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.horizontalHeader().setStretchLastSection(True)
-        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.rows: list[list[str]] = []
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        copy = self.addAction("Copy the table")
-        copy.setShortcut(QKeySequence.StandardKey.Copy)
-        copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        copy.triggered.connect(self._copy)
-
-    def fill(self, rows: list[list[str]], tips: list[str]) -> None:
-        self.rows = rows
-        self.clear()
-        self.clearSpans()
-        self.setRowCount(len(rows) - 1)
-        self.setColumnCount(len(rows[0]))
-        self.setHorizontalHeaderLabels(rows[0])
-        for row, (texts, tip) in enumerate(zip(rows[1:], tips, strict=True)):
-            for column, text in enumerate(texts):
-                self.setItem(row, column, item := QTableWidgetItem(text))
-                item.setToolTip(f"<p>{tip}</p>")
-            if len(texts) < len(rows[0]):
-                # One value that belongs to no column.
-                self.setSpan(row, 1, 1, len(rows[0]) - 1)
-                item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setFixedWidth(sum(map(self.sizeHintForColumn, range(len(rows[0])))) + 30)
-
-    def _copy(self) -> None:
-        QGuiApplication.clipboard().setText("\n".join(map("\t".join, self.rows)))
-
-
-class _Page(QStackedWidget):
-    """A table beside its plots, or the reason why there are none yet."""
+class Numbers(QWidget):
+    """A table beside its plots."""
 
     def __init__(self, plot_count: int) -> None:
         super().__init__()
-        self.placeholder = style.label(role="placeholder", wrap=True)
         self.table = TextTable()
         self.plots = [IntervalPlot() for _ in range(plot_count)]
         self.caption = style.label(role="hint")
         self.caption.setMinimumWidth(40)
-        beside = QHBoxLayout()
+        beside = style.row(self.table, *self.plots)
         beside.setSpacing(0)
-        beside.addWidget(self.table)
-        for plot in self.plots:
-            beside.addWidget(plot)
-        self.content = QWidget()
-        layout = QVBoxLayout(self.content)
+        layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 4, 4, 4)
         layout.addLayout(beside, 1)
         layout.addWidget(self.caption)
+
+    def show_descriptors(
+        self, reconstruction: "Reconstruction", wanted: Sequence[c.Descriptor], legend: Legend
+    ) -> None:
+        descriptors = reconstruction.descriptors.only([each.key for each in wanted])
+        rows = tables.descriptor_rows(descriptors, legend, reconstruction.sources)
+        self.table.show_rows(rows, {each.label: each.meaning for each in descriptors})
+        self.table.fit_width()
+        shown = [each for each in descriptors if each.by_phase or len(each.parts) == 1]
+        for place, plot in enumerate(self.plots):
+            plot.setVisible(place < len(shown))
+        for plot, descriptor in zip(self.plots, shown, strict=False):
+            colours = legend.colours if descriptor.by_phase else (TPB_COLOUR,)
+            plot.show_estimates(descriptor.short_label, descriptors.row(descriptor), colours)
+        missing = [each.plural for each in wanted if each not in descriptors]
+        advice = tables.descriptor_advice(reconstruction.more_images) if c.TPB in wanted else ""
+        note = f"Still to come: {', '.join(missing)}." if missing else advice
+        self.caption.setText(f"{tables.descriptor_caption(reconstruction)}\n{note}")
+
+    def show_parameters(self, prediction: "Prediction", answers: list["Parameters"]) -> None:
+        self.table.show_rows(tables.parameter_rows(prediction.parameters))
+        self.table.fit_width()
+        cutouts = prediction.readings[0].squares
+        colours = [MEMBER_COLOURS[cutout.member % len(MEMBER_COLOURS)] for cutout in cutouts]
+        for plot, (key, estimate) in zip(self.plots, prediction.parameters.items(), strict=True):
+            assert estimate is not None
+            values = [getattr(answer, key) for answer in answers]
+            plot.show_scatter(
+                tables.PARAMETER_LABELS[key], estimate, values, colours[: len(values)]
+            )
+        self.caption.setText(
+            "Of the random fields. Line and band: the answer and its 90 % interval. Dots: each of "
+            f"this image's {len(answers)} cutouts on its own.\n"
+            f"{tables.parameter_advice(prediction.more_images)}"
+        )
+
+
+class _Page(QStackedWidget, Generic[Content]):
+    """Its content, or the reason why there is none yet. Only a page on show is built and filled."""
+
+    def __init__(self, build: Callable[[], Content]) -> None:
+        super().__init__()
+        self.placeholder = style.label(role="placeholder", wrap=True)
         self.addWidget(self.placeholder)
-        self.addWidget(self.content)
+        self._build = build
+        self.content: Content | None = None
+        self._waiting: Callable[[Content], None] | None = None
 
     def clear(self, reason: str) -> None:
+        self._waiting = None
         self.placeholder.setText(reason)
         self.setCurrentWidget(self.placeholder)
 
-    def reveal(self, caption: str) -> None:
-        self.caption.setText(caption)
-        self.setCurrentWidget(self.content)
+    def fill(self, fill: Callable[[Content], None]) -> None:
+        self._waiting = fill
+        if self.isVisible():
+            self._catch_up()
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self._waiting is not None:
+            if self.content is None:
+                self.content = self._build()
+                self.addWidget(self.content)
+            self._waiting(self.content)
+            self._waiting = None
+            self.setCurrentWidget(self.content)
 
 
 class ResultsPane(QTabWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setMinimumHeight(228)
-        self.descriptors = _Page(len(PAPER_KEYS))
-        self.parameters = _Page(len(tables.PARAMETER_LABELS))
+        self.setMinimumHeight(240)
+        self.descriptors, self.transport, self.contacts = (
+            _Page(lambda: Numbers(5)) for _ in range(3)
+        )
+        self.fit = _Page(FitPage)
+        self.parameters = _Page(lambda: Numbers(len(tables.PARAMETER_LABELS)))
+        self._descriptor_pages = {
+            self.descriptors: [c.DESCRIPTORS[key] for key in c.PAPER_KEYS],
+            self.transport: _TRANSPORT,
+            self.contacts: _CONTACTS,
+        }
         self.addTab(self.descriptors, "Descriptors")
+        self.addTab(self.transport, "Transport")
+        self.addTab(self.contacts, "Sizes and contacts")
+        self.addTab(self.fit, "Check of fit")
         self.addTab(self.parameters, "Parameters and cutouts")
 
-    def show_descriptors(self, reconstruction: "Reconstruction", legend: Legend) -> None:
-        page, descriptors = self.descriptors, reconstruction.descriptors
-        page.table.fill(
-            tables.descriptor_rows(descriptors, legend), [d.meaning for d in descriptors]
-        )
-        for plot, descriptor in zip(page.plots, descriptors, strict=True):
-            colours = legend.colours if descriptor.by_phase else (TPB_COLOUR,)
-            plot.show_estimates(descriptor.short_label, descriptors.row(descriptor), colours)
-        advice = tables.descriptor_advice(reconstruction.more_images)
-        page.reveal(f"{tables.descriptor_caption(reconstruction)}\n{advice}")
+    def clear_reconstruction(self, reason: str) -> None:
+        for page in self._descriptor_pages:
+            page.clear(reason)
+        self.fit.clear(reason)
 
-    def show_parameters(self, prediction: "Prediction", answers: list["Parameters"]) -> None:
-        page = self.parameters
-        meanings = [tables.PARAMETER_MEANINGS[key] for key in prediction.parameters]
-        page.table.fill(tables.parameter_rows(prediction.parameters), meanings)
-        cutouts = prediction.readings[0].squares
-        colours = [MEMBER_COLOURS[cutout.member % len(MEMBER_COLOURS)] for cutout in cutouts]
-        for plot, (key, estimate) in zip(page.plots, prediction.parameters.items(), strict=True):
-            values = [getattr(answer, key) for answer in answers]
-            plot.show_scatter(tables.PARAMETER_LABELS[key], estimate, values, colours)
-        page.reveal(
-            "Line and band: the answer and its 90 % interval. Dots: each of this image's "
-            f"{len(answers)} cutouts on its own.\n{tables.parameter_advice(prediction.more_images)}"
-        )
+    def show_reconstruction(self, found: "Reconstruction", legend: Legend, waiting: str) -> None:
+        for page, wanted in self._descriptor_pages.items():
+            page.fill(
+                partial(
+                    Numbers.show_descriptors, reconstruction=found, wanted=wanted, legend=legend
+                )
+            )
+        if found.fit is None:
+            self.fit.clear(waiting)
+        else:
+            self.fit.fill(lambda page: page.show_fit(found, legend))

@@ -23,7 +23,7 @@ def build_volume(
 
     fitted = FittedStructures.of(prediction, choices.structure)
     preview = preview_volume(fitted, choices.seed)
-    tell(prediction=prediction, view_width_um=view_width_um(fitted), volume=preview)
+    tell(prediction=fitted.prediction, view_width_um=view_width_um(fitted), volume=preview)
     tell(cutout_answers=prediction.cutout_answers())
     for found in reconstruct_in_stages(
         fitted,

@@ -1,7 +1,7 @@
 """Simulate: what would the microscope see of this volume?"""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QScrollArea, QVBoxLayout, QWidget
 
 import sofcview
 from sofcview.core.errors import Cancelled, InputError, describe_failure
@@ -31,7 +31,7 @@ from sofcview.gui.simulate.image_panel import ImagePanel
 from sofcview.gui.simulate.nebula_dialog import NebulaDialog
 from sofcview.gui.simulate.run_list import RunList
 from sofcview.gui.simulate.runs import FAILED, Run, RunQueue, realise
-from sofcview.gui.simulate.volume_opener import VolumeOpener
+from sofcview.gui.volumes.opener import VolumeOpener
 
 if TYPE_CHECKING:
     from sofcview.sem.dose import Dose
@@ -70,7 +70,8 @@ class SimulateWorkspace(QWidget):
         self._preview_timer = QTimer(self, singleShot=True, interval=_PREVIEW_DELAY_MS)
         self._preview_timer.timeout.connect(self._preview)
         self.controls.changed.connect(self._settings_changed)
-        self.controls.file_button.clicked.connect(self.opener.ask)
+        self.controls.file_button.setMenu(menu := QMenu(self))
+        menu.addActions(self.opener.actions)
         self.opener.opened.connect(self._take_file)
         self.dose_bar.button.clicked.connect(self._match_dose)
         self.queue.changed.connect(self._follow_run)
@@ -131,6 +132,13 @@ class SimulateWorkspace(QWidget):
             self.measured_panel.show_grey(title, image.analysed, image.pixel_nm)
             self.dose_bar.centre_box(image.analysed.shape)
 
+    @property
+    def model_choice(self) -> ModelChoice | None:
+        """The sliders' model, while they are the source."""
+        with suppress(InputError):
+            return source if isinstance(source := self._source(), ModelChoice) else None
+        return None
+
     def _take_file(self, path: Path, volume: Volume) -> None:
         self.file = (path, volume)
         self.controls.source.setCurrentText(FROM_FILE)
@@ -144,7 +152,7 @@ class SimulateWorkspace(QWidget):
         if choice == FROM_FILE and self.file is not None:
             name, volume = self.file[0].name, self.file[1]
         elif choice == FROM_FILE:
-            raise InputError("Open a labelled volume: a TIFF stack or an NPY file.")
+            raise InputError("Open a labelled volume, or a folder of its slices.")
         elif self._reconstructed is not None and self._measured is not None:
             name, volume = f"From {self._measured.name}", self._reconstructed
         else:

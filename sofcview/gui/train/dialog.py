@@ -21,7 +21,7 @@ from sofcview.core.errors import Cancelled, InputError, describe_failure
 from sofcview.files import model_folders
 from sofcview.gui import style
 from sofcview.gui.jobs import Job, JobPool
-from sofcview.gui.reconstruct.results_pane import TextTable
+from sofcview.gui.text_table import TextTable
 from sofcview.gui.train.form import ConditionsForm
 from sofcview.gui.train.loss_plot import LossPlot
 from sofcview.report import evaluation_tables
@@ -151,9 +151,7 @@ class TrainDialog(QDialog):
             (self.parameters, evaluation_tables.parameter_rows(record)),
             (self.descriptors, evaluation_tables.descriptor_rows(record)),
         ):
-            table.fill(rows, [_COLUMNS] * (len(rows) - 1))
-            # Its headings are wider than the numbers that it sized itself by.
-            table.setMaximumWidth(self.maximumWidth())
+            table.show_rows(rows, {row[0]: _COLUMNS for row in rows})
         summary = " ".join(evaluation_tables.summary_sentences(record))
         self.banner.say(f"'{folder.name}' is now in the model list. {summary}", "prompt")
         self._list_unfinished()

@@ -1,23 +1,16 @@
-"""A volume in 3D or as slices, with the controls for looking into it."""
+"""A volume, or two that move together, with the controls for looking into them."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QPushButton,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QVBoxLayout, QWidget
 
-from sofcview.core.lengths import format_length
 from sofcview.core.phases import LEGEND, TPB_COLOUR, Legend, Phase
 from sofcview.core.volume import Volume
 from sofcview.gui import style
-from sofcview.gui.pictures import Canvas
 from sofcview.gui.view3d.view_request import Appearance
-from sofcview.gui.view3d.volume_view import VolumeView
+from sofcview.gui.view3d.volume_display import VolumeDisplay
 
 SURFACES, THREE_SLICES, ONE_SLICE = "Surfaces", "Three slices", "One slice"
 # Opaque solids would hide the TPB, which lies in their creases.
@@ -25,25 +18,27 @@ _OPACITY_WITH_TPB = 20
 
 
 class VolumePane(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, count: int = 1) -> None:
         super().__init__()
-        self.volume: Volume | None = None
-        self._corner: Volume | None = None
         self._is_preview = False
         self._legend = LEGEND
-        self.view = VolumeView()
-        self.slice_canvas = Canvas()
-        self.placeholder = style.label(role="placeholder", wrap=True)
-        self.stack = QStackedWidget()
-        for page in (self.placeholder, self.view, self.slice_canvas):
-            self.stack.addWidget(page)
-        self.title = style.label(role="title")
-        self.title.setMinimumWidth(40)
+        self.displays = [VolumeDisplay() for _ in range(count)]
+        self.view = self.displays[0].view
         self.no_3d_reason = style.Banner()
-        self.view.renderer.failed.connect(self._give_up_3d, Qt.ConnectionType.QueuedConnection)
+        for display in self.displays:
+            display.view.renderer.failed.connect(
+                self._give_up_3d, Qt.ConnectionType.QueuedConnection
+            )
+        for other in self.displays[1:]:
+            other.view.turned.connect(self.view.turn)
+            self.view.turned.connect(other.view.turn)
+            self.displays[0].slice_canvas.view.sigRangeChangedManually.connect(
+                lambda _, other=other: _follow(other, self.displays[0])
+            )
+            other.slice_canvas.view.sigRangeChangedManually.connect(
+                lambda _, other=other: _follow(self.displays[0], other)
+            )
 
-        self.another_button = QPushButton("Another realisation")
-        self.another_button.setToolTip("Draw another volume from the same prediction.")
         self.whole_box = QCheckBox("Whole")
         self.whole_box.setToolTip("Draw all of the volume, more coarsely, in place of one corner.")
         self.phase_boxes = [QCheckBox() for _ in Phase]
@@ -70,64 +65,85 @@ class VolumePane(QWidget):
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 0, 0, 0)
-        layout.addLayout(style.row(self.title, None, self.whole_box, self.another_button))
         layout.addWidget(self.no_3d_reason)
-        layout.addWidget(self.stack, 1)
-        layout.addLayout(style.row(*self.phase_boxes, self.tpb_box, self.opacity))
-        layout.addLayout(style.row(self.mode, self._position_label, self.axis, self.position))
+        layout.addLayout(beside := style.row(*self.displays), 1)
+        for place in range(count):
+            beside.setStretch(place, 1)
+        what = (*self.phase_boxes, self.tpb_box, self.opacity)
+        where = (self.mode, self._position_label, self.axis, self.position, self.whole_box)
+        for row in (what, where) if count == 1 else ((*what, *where),):
+            layout.addLayout(style.row(*row))
         self.clear("")
 
-    def clear(self, reason: str, legend: Legend = LEGEND) -> None:
-        self.volume = self._corner = None
-        self._legend = legend
-        self.placeholder.setText(reason)
-        self._redraw()
+    @property
+    def volume(self) -> Volume | None:
+        return self.displays[0].volume
 
-    def show_volume(
-        self, volume: Volume, legend: Legend, corner_um: float, is_preview: bool = False
+    def start(self) -> None:
+        """Ahead of the first volume, since starting OpenGL takes a second."""
+        for display in self.displays:
+            display.view.renderer.start()
+
+    def stop(self) -> None:
+        for display in self.displays:
+            display.view.renderer.close()
+
+    def clear(self, reason: str, legend: Legend = LEGEND) -> None:
+        for display in self.displays:
+            display.placeholder.setText(reason)
+        self.show_volumes([None] * len(self.displays), legend, 0)
+
+    def show_volumes(
+        self,
+        volumes: Sequence[Volume | None],
+        legend: Legend,
+        corner_um: float,
+        is_preview: bool = False,
     ) -> None:
-        """The 3D view starts on a corner `corner_um` wide; slices show the whole volume."""
-        side = max(round(corner_um / volume.voxel_um), 2)
-        self._corner = Volume(volume.labels[:side, :side, :side], volume.voxel_nm)
-        self.volume, self._legend, self._is_preview = volume, legend, is_preview
+        """The 3D view starts on a corner `corner_um` wide. Two are cut to the size that they share."""
+        sizes_um = [np.multiply(each.labels.shape, each.voxel_um) for each in volumes if each]
+        for display, volume in zip(self.displays, volumes, strict=True):
+            display.volume = display.corner = None
+            if volume is not None:
+                shared = (
+                    np.maximum(np.round(np.min(sizes_um, axis=0) / volume.voxel_um), 2)
+                    .astype(int)
+                    .tolist()
+                )
+                display.volume = (
+                    volume if tuple(shared) == volume.labels.shape else volume.corner(shared)
+                )
+                display.corner = display.volume.corner(
+                    [max(round(corner_um / volume.voxel_um), 2)] * 3
+                )
+        self._legend, self._is_preview = legend, is_preview
         self._redraw()
 
     def snapshot(self) -> np.ndarray | None:
-        return self.view.snapshot() if self.stack.currentWidget() is self.view else None
+        return self.view.snapshot() if self.displays[0].stack.currentWidget() is self.view else None
 
     def _redraw(self) -> None:
         mode = self.mode.currentText()
         self._update_controls(mode)
-        if self.volume is None or self._corner is None:
-            self.title.setText("3D structure")
-            self.stack.setCurrentWidget(self.placeholder)
-            self.view.show_volume(None, Appearance())
-            return
         axis, share = self.axis.currentIndex(), self.position.value() / 100
-        if mode == ONE_SLICE:
-            index = round(share * (self.volume.labels.shape[axis] - 1))
-            section = self.volume.labels.take(index, axis)
-            self.stack.setCurrentWidget(self.slice_canvas)
-            self.slice_canvas.show_labels(section, self._legend, self.volume.voxel_nm)
-            self.view.show_volume(None, Appearance())
-            title = f"Slice at {self.axis.currentText()} = {index * self.volume.voxel_um:.3g} µm"
-        else:
-            shown = self.volume if self.whole_box.isChecked() else self._corner
-            appearance = Appearance(
-                self._legend.colours,
-                tuple(box.isChecked() for box in self.phase_boxes),
-                self.opacity.value() / 100,
-                self.tpb_box.isChecked(),
-                mode == THREE_SLICES,
-                axis,
-                share,
-            )
-            self.stack.setCurrentWidget(self.view)
-            self.view.show_volume(shown, appearance)
-            title = f"{_width(self.volume)} volume"
-            if shown.labels.shape != self.volume.labels.shape:
-                title = f"{_width(shown)} corner of a {title}"
-        self.title.setText("Preview" if self._is_preview else title)
+        appearance = Appearance(
+            self._legend.colours,
+            tuple(box.isChecked() for box in self.phase_boxes),
+            self.opacity.value() / 100,
+            self.tpb_box.isChecked(),
+            mode == THREE_SLICES,
+            axis,
+            share,
+        )
+        for display in self.displays:
+            if display.volume is None:
+                display.show_nothing()
+            elif mode == ONE_SLICE:
+                display.show_slice(axis, share, self._legend)
+            else:
+                display.show_3d(appearance, self.whole_box.isChecked())
+            if self._is_preview:
+                display.title.setText("Preview")
 
     def _update_controls(self, mode: str) -> None:
         for phase, box in zip(Phase, self.phase_boxes, strict=True):
@@ -138,7 +154,6 @@ class VolumePane(QWidget):
         for control in (self.tpb_box, self.whole_box):
             control.setEnabled(mode != ONE_SLICE)
         self.axis.setVisible(mode != THREE_SLICES)
-        self.another_button.setEnabled(self.volume is not None)
         texts = {SURFACES: "Clip along", THREE_SLICES: "Position", ONE_SLICE: "Across"}
         self._position_label.setText(texts[mode])
 
@@ -155,5 +170,5 @@ class VolumePane(QWidget):
         self.mode.setEnabled(False)
 
 
-def _width(volume: Volume) -> str:
-    return format_length(float(f"{max(volume.labels.shape) * volume.voxel_um:.3g}"))
+def _follow(follower: VolumeDisplay, leader: VolumeDisplay) -> None:
+    follower.slice_canvas.view.setRange(leader.slice_canvas.view.viewRect(), padding=0)

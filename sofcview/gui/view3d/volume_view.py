@@ -28,6 +28,7 @@ _STILL_OVERSAMPLING = 1.6
 
 class VolumeView(QWidget):
     frame_shown = Signal()
+    turned = Signal(object)
 
     def __init__(self) -> None:
         super().__init__(minimumWidth=160, minimumHeight=140)
@@ -60,8 +61,10 @@ class VolumeView(QWidget):
         return self.frame_request is self._last_request and not self._settle.isActive()
 
     def turn(self, camera: Camera) -> None:
-        self.camera = camera
-        self._request_moving()
+        if camera != self.camera:
+            self.camera = camera
+            self._request_moving()
+            self.turned.emit(camera)
 
     def snapshot(self) -> np.ndarray | None:
         """The view as RGB, with its scale bar."""

@@ -1,0 +1,1 @@
+"""Compare: does the prediction look and measure like the real thing?"""

@@ -1,0 +1,247 @@
+"""Compare: does the prediction look and measure like the real thing? How do samples differ?"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QPushButton,
+    QSplitter,
+    QStackedWidget,
+    QTabWidget,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from sofcview.core.errors import Cancelled, describe_failure
+from sofcview.core.phases import LEGEND
+from sofcview.core.volume import Volume
+from sofcview.descriptors.catalogue import DESCRIPTORS
+from sofcview.gui import style
+from sofcview.gui.compare import subjects
+from sofcview.gui.compare.exports import CompareExports
+from sofcview.gui.compare.model import Compared, CompareModel
+from sofcview.gui.compare.subjects import Subject
+from sofcview.gui.curve_plot import CurvePlot
+from sofcview.gui.image_list import ImageList
+from sofcview.gui.jobs import JobPool
+from sofcview.gui.saving import Saver
+from sofcview.gui.simulate.controls import ModelChoice
+from sofcview.gui.text_table import TextTable
+from sofcview.gui.view3d.volume_pane import VolumePane
+from sofcview.gui.volumes.opener import VolumeOpener
+from sofcview.inference.reconstruction import VIEW_CHORDS_ACROSS
+from sofcview.report import comparison_text
+from sofcview.report.comparison_text import LETTERS
+
+_CHOOSE = "Choose a sample or a volume above, or open a segmented volume from tomography."
+
+
+class _SubjectList(QComboBox):
+    opening = Signal()
+
+    def __init__(self, letter: str) -> None:
+        super().__init__(placeholderText="Choose…")
+        self.setAccessibleName(f"Side {letter}")
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._keys: list[object] = []
+        self._offered: dict[object, Subject] = {}
+
+    @property
+    def key(self) -> object:
+        return self._keys[self.currentIndex()] if self.currentIndex() >= 0 else None
+
+    @property
+    def subject(self) -> Subject | None:
+        return self._offered.get(self.key)
+
+    def offer(self, offered: dict[object, Subject], chosen: object) -> None:
+        self._offered, self._keys = offered, list(offered)
+        with QSignalBlocker(self):
+            self.clear()
+            self.addItems([subject.title for subject in offered.values()])
+            self.setCurrentIndex(self._keys.index(chosen) if chosen in offered else -1)
+
+    def showPopup(self) -> None:
+        self.opening.emit()
+        super().showPopup()
+
+
+class CompareWorkspace(QWidget):
+    def __init__(
+        self,
+        pool: JobPool,
+        saver: Saver,
+        images: ImageList,
+        model_name: Callable[[], str],
+        simulated: Callable[[], ModelChoice | None],
+    ) -> None:
+        super().__init__()
+        self._images, self._model_name, self._simulated = images, model_name, simulated
+        self.volumes: dict[Path, Volume] = {}
+        self.model = CompareModel(pool)
+        self.exports = CompareExports(self.model, saver)
+        self.opener = VolumeOpener(self, pool)
+        self._drawn = Compared()
+        self.lists = [_SubjectList(letter) for letter in LETTERS]
+        self.round_trip_button = QPushButton("Test the prediction on A")
+        self.round_trip_button.setToolTip(
+            "<p>Simulate an SEM image of A's top face, predict a volume from that image alone, and "
+            "compare the two. The microscope is the paper's: Ni and CGO at 5 kV.</p>"
+        )
+        self.axis = style.described(
+            QComboBox(), "Axis", "The direction of paths and connection in a given volume."
+        )
+        self.axis.addItems(["z", "y", "x"])
+        self.banner, self.retry_button = style.Banner(), QPushButton("Carry on")
+        self.pane = VolumePane(len(LETTERS))
+        self.table, self.caption = TextTable(), style.label(role="hint", wrap=True)
+        self.plots = [CurvePlot() for _ in range(4)]
+        self._waiting = [style.label(role="placeholder", wrap=True) for _ in range(2)]
+        self._pages = [QStackedWidget(), QStackedWidget()]
+        self.results = QTabWidget()
+        self._lay_out()
+
+        for each in self.lists:
+            each.opening.connect(self.refresh)
+            each.activated.connect(lambda: self.refresh())
+        self.axis.activated.connect(lambda: self.refresh())
+        self.opener.opened.connect(self._take_volume)
+        self.round_trip_button.clicked.connect(
+            lambda: self.refresh({1: ("round trip", self.lists[0].key)})
+        )
+        self.retry_button.clicked.connect(self.model.restart)
+        self.model.changed.connect(self._draw)
+        self._draw()
+
+    def _lay_out(self) -> None:
+        report_button = QToolButton()
+        report_button.setDefaultAction(self.exports.report)
+        tools = style.row(
+            style.menu_button("Open a volume", self.opener.actions),
+            self.round_trip_button,
+            None,
+            "Paths along",
+            self.axis,
+            report_button,
+            style.menu_button("More exports", self.exports.actions[1:]),
+        )
+        sides = QHBoxLayout()
+        for letter, each in zip(LETTERS, self.lists, strict=True):
+            sides.addWidget(style.label(letter, "title"))
+            sides.addWidget(each, 1)
+        curves = QHBoxLayout()
+        for plot in self.plots:
+            curves.addWidget(plot)
+        key = style.label("Lines: A. Dashes: B. Colours are those of the phases above.", "hint")
+        contents = (style.row(self.table), self.caption), (curves, key)
+        for page, waiting, title, (main, caption) in zip(
+            self._pages, self._waiting, ("Differences", "Distributions"), contents, strict=True
+        ):
+            column = QVBoxLayout(content := QWidget())
+            column.setContentsMargins(4, 4, 4, 4)
+            column.addLayout(main, 1)
+            column.addWidget(caption)
+            page.addWidget(waiting)
+            page.addWidget(content)
+            self.results.addTab(page, title)
+        panes = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        panes.addWidget(self.pane)
+        panes.addWidget(self.results)
+        panes.setSizes([1100, 900])
+        banner_row = style.row(self.banner, self.retry_button)
+        banner_row.setStretch(0, 1)
+        layout = QVBoxLayout(self)
+        for row in (tools, sides, banner_row):
+            layout.addLayout(row)
+        layout.addWidget(panes, 1)
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        self.refresh()
+
+    def refresh(self, chosen: dict[int, object] | None = None) -> None:
+        """Offer what is open now, and compare again if either side has changed."""
+        offered = self._offered()
+        for side, each in enumerate(self.lists):
+            each.offer(offered, (chosen or {}).get(side, each.key))
+        self.round_trip_button.setEnabled(self.lists[0].key in self.volumes)
+        self.model.show(self.lists[0].subject, self.lists[1].subject, self.axis.currentText())
+
+    def _offered(self) -> dict[object, Subject]:
+        model, current = self._model_name(), self._images.current
+        offered: dict[object, Subject] = {
+            path: subjects.of_volume(path, volume) for path, volume in self.volumes.items()
+        }
+        for sample in dict.fromkeys(entry.sample for entry in self._images.entries):
+            offered[sample] = subjects.of_images(sample.name, self._images.of_sample(sample), model)
+        chosen = {current, *(each.key for each in self.lists)}
+        for entry in self._images.entries:
+            if entry in chosen and len(self._images.of_sample(entry.sample)) > 1:
+                offered[entry] = subjects.of_images(entry.name, [entry], model)
+        for path, volume in self.volumes.items():
+            offered["round trip", path] = subjects.of_round_trip(path.name, volume, model)
+        if (simulated := self._simulated()) is not None:
+            offered["simulate"] = subjects.of_model(simulated)
+        return offered
+
+    def _take_volume(self, path: Path, volume: Volume) -> None:
+        """A real volume goes to A, so that differences are from the truth. What was there moves."""
+        self.volumes[path] = volume
+        first, second = (each.key for each in self.lists)
+        if first in self.volumes and first != path:
+            self.refresh({1: path})
+        else:
+            self.refresh({0: path, 1: second if first in (None, path) else first})
+
+    def _draw(self) -> None:
+        found, before = self.model.found, self._drawn
+        self._drawn = found
+        is_complete = all(self.model.subjects)
+        waiting = "Working…" if is_complete else "The numbers appear once both sides are chosen."
+        if found.failure is not None:
+            waiting = "Cancelled." if isinstance(found.failure, Cancelled) else "No result."
+        for display, subject in zip(self.pane.displays, self.model.subjects, strict=True):
+            display.placeholder.setText(waiting if subject else _CHOOSE)
+        if found.volumes != before.volumes or not any(found.volumes):
+            self.pane.show_volumes(found.volumes, LEGEND, _view_width_um(found.volumes))
+        comparison = found.comparison
+        for page, label, is_ready in zip(
+            self._pages, self._waiting, (comparison, found.finished), strict=True
+        ):
+            label.setText(waiting)
+            page.setCurrentIndex(bool(is_ready))
+        if comparison is not None and comparison is not before.comparison:
+            meanings = {each.label: each.meaning for each in DESCRIPTORS.values()}
+            self.table.show_rows(comparison_text.difference_rows(comparison), meanings)
+            more = "" if found.finished else " The slower descriptors are still to come."
+            self.caption.setText(comparison_text.comparison_caption(comparison) + more)
+            curves = (side.distributions or [] for side in comparison.sides)
+            for plot, first, second in zip(self.plots, *curves, strict=False):
+                plot.show_curves(first, second, LEGEND)
+        notices = comparison.notices() if comparison else []
+        lines = [notice.message for notice in notices if notice.name != "simulated_image"]
+        if found.failure is not None:
+            self.banner.say(
+                describe_failure(found.failure),
+                "prompt" if isinstance(found.failure, Cancelled) else "error",
+            )
+        else:
+            self.banner.say("\n".join(lines), "warning")
+        self.retry_button.setVisible(isinstance(found.failure, Cancelled))
+
+
+def _view_width_um(volumes: tuple[Volume | None, ...]) -> float:
+    """From the first volume's middle slice, since the view comes before any descriptor."""
+    for volume in filter(None, volumes):
+        middle = volume.labels[len(volume.labels) // 2]
+        return (
+            VIEW_CHORDS_ACROSS
+            * volume.voxel_um
+            * middle.size
+            / (1 + (middle[:, 1:] != middle[:, :-1]).sum())
+        )
+    return 0.0

@@ -1,0 +1,40 @@
+"""Two sets of curves by phase, one over the other."""
+
+from typing import TYPE_CHECKING
+
+import pyqtgraph
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont
+
+from sofcview.core.phases import Legend
+
+if TYPE_CHECKING:
+    from sofcview.descriptors.distributions import Curves
+
+
+class CurvePlot(pyqtgraph.PlotWidget):
+    def __init__(self) -> None:
+        super().__init__(background="white", enableMenu=False)
+        self.setMinimumWidth(150)
+        self.setMouseEnabled(False, False)
+        self.hideButtons()
+        small = QFont()
+        small.setPointSize(8)
+        for side in ("left", "bottom"):
+            self.getAxis(side).setStyle(tickFont=small, maxTickLevel=1, tickLength=-3)
+            self.getAxis(side).enableAutoSIPrefix(False)
+
+    def show_curves(self, full: "Curves", dashed: "Curves", legend: Legend) -> None:
+        self.clear()
+        for curves, line in ((full, Qt.PenStyle.SolidLine), (dashed, Qt.PenStyle.DashLine)):
+            for values, colour in zip(curves.values, legend.colours, strict=True):
+                self.plot(
+                    curves.x_um,
+                    values,
+                    pen=pyqtgraph.mkPen(colour, width=1.8, style=line),
+                    connect="finite",
+                )
+        self.setTitle(full.title, size="9pt")
+        self.setToolTip(f"{full.y_label}, against {full.x_label[0].lower()}{full.x_label[1:]}.")
+        self.setLabel("bottom", full.x_label)
+        self.setLabel("left", full.y_label, **{"font-size": "8pt"})

@@ -1,0 +1,1 @@
+"""Opening labelled volumes and sections."""

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from support import ANODE
+
+import sofcview
+from sofcview import Phase
+from sofcview.gui.view3d.view_request import Camera
+
+
+@pytest.fixture
+def opened(window, until, tmp_path):
+    """The workspace, with a raw volume that the user has explained on side A."""
+    volume = sofcview.generate(ANODE, (30, 70, 80), 50.0)
+    np.take([7, 3, 5], volume.labels).astype(np.uint8).tofile(tmp_path / "fib.raw")
+    window.open_paths([tmp_path / "fib.raw"])
+    until(lambda: window.compare and window.compare.opener.shape_dialog)
+    opener = window.compare.opener
+    opener.shape_dialog.setTextValue("80 x 70 x 30")
+    opener.shape_dialog.accept()
+    until(lambda: opener.dialog)
+    dialog = opener.dialog
+    assert {choice.currentIndex() for choice in dialog.choices.values()} == {-1}
+    for value, phase in zip((7, 3, 5), Phase, strict=True):
+        dialog.choices[value].setCurrentIndex(phase)
+    dialog.sizes[0].setText("0,05 µm")
+    dialog.sizes[2].setText("100")
+    dialog.accept()
+    until(lambda: window.compare.pane.volume)
+    return window.compare
+
+
+def test_two_volumes_move_together_and_export(opened, window, until, tmp_path, save_as):
+    assert opened.pane.volume.labels.shape == (60, 70, 80)
+    sofcview.write_volume(sofcview.generate(ANODE, 50, 100.0), tmp_path / "model.tif")
+    window.open_paths([tmp_path / "model.tif"])
+    until(lambda: opened.model.found.finished)
+    first, second = opened.pane.displays
+    assert first.volume.labels.shape == second.volume.labels.shape == (30, 35, 40)
+    assert opened.table.rows[0][2:4] == ["A: real", "B: simulated"]
+    second.view.turn(Camera(100, 10))
+    assert first.view.camera == Camera(100, 10)
+    opened.pane.mode.setCurrentText("One slice")
+    assert first.title.text() == second.title.text() != ""
+    for action, name, written in (
+        (opened.exports.report, "c.pdf", "c.pdf"),
+        (opened.exports.table, "c.csv", "c.csv"),
+        (opened.exports.volumes[0], "a.stl", "a_ceramic.stl"),
+    ):
+        save_as(tmp_path / name)
+        action.trigger()
+        until((tmp_path / written).exists)
+
+
+def test_a_sample_that_lacks_its_facts_says_where_to_give_them(opened, window, until, anode_png):
+    window.open_paths([anode_png])
+    opened.refresh({1: window.images.current.sample})
+    until(lambda: opened.model.found.failure)
+    assert "no pixel size. Give it one in Reconstruct" in opened.banner.text()
