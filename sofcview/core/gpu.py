@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from functools import cache
-from importlib.util import find_spec
 from textwrap import shorten
+
+from sofcview.core import extras
 
 NOT_INSTALLED = "the extra 'cuda' is not installed"
 
@@ -11,7 +12,7 @@ NOT_INSTALLED = "the extra 'cuda' is not installed"
 @cache
 def gpu_problem(agrees_with_cpu: Callable[[], bool]) -> str | None:
     """Why some GPU code cannot be used, or `None` once it has passed its check on this device."""
-    if find_spec("cupy") is None:
+    if not extras.is_installed("cuda"):
         return NOT_INSTALLED
     try:
         import cupy

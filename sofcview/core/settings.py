@@ -23,6 +23,11 @@ def cache_folder() -> Path:
     return Path(home, "cache") if home else platformdirs.user_cache_path("sofcview", False)
 
 
+def log_file() -> Path:
+    folder = os.environ.get(HOME_VARIABLE) or platformdirs.user_log_dir("sofcview", False)
+    return Path(folder, "sofcview.log")
+
+
 def own_models_folder() -> Path:
     folder = os.environ.get(HOME_VARIABLE) or platformdirs.user_data_dir("sofcview", False)
     return Path(folder, "models")

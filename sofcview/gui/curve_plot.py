@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 class CurvePlot(pyqtgraph.PlotWidget):
     def __init__(self) -> None:
-        super().__init__(background="white", enableMenu=False)
+        super().__init__(enableMenu=False)
         self.setMinimumWidth(150)
         self.setMouseEnabled(False, False)
         self.hideButtons()

@@ -10,18 +10,19 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QImage,
+    QKeyEvent,
     QMouseEvent,
     QPainter,
-    QPaintEvent,
     QPen,
     QResizeEvent,
     QShowEvent,
 )
-from PySide6.QtWidgets import QWidget
 
 from sofcview.core.errors import describe_failure
 from sofcview.gui import style
 from sofcview.gui.jobs import JobPool
+from sofcview.gui.pictures import ARROWS
+from sofcview.gui.theme import INK, LIGHT, Theme
 from sofcview.report.study_figures import Plot
 from sofcview.report.topology_figures import Inches
 
@@ -36,11 +37,12 @@ class _Picture:
     places: np.ndarray
 
 
-class FigurePane(QWidget):
+class FigurePane(style.Picture):
     point_clicked = Signal(int)
 
     def __init__(self, pool: JobPool, points_per_inch: float = 115) -> None:
-        super().__init__(mouseTracking=True)
+        super().__init__("Figure")
+        self.setMouseTracking(True)
         self.setMinimumSize(170, 150)
         self._pool, self._points_per_inch = pool, points_per_inch
         self.drawing: Drawing | None = None
@@ -74,6 +76,10 @@ class FigurePane(QWidget):
         assert self._picture is not None
         return QPointF(*self._picture.places[index] * (self.width(), self.height()))
 
+    @property
+    def _inches(self) -> Inches:
+        return self.width() / self._points_per_inch, self.height() / self._points_per_inch
+
     def _request(self) -> None:
         self._pool.drop(self)
         self._is_stale = True
@@ -82,8 +88,7 @@ class FigurePane(QWidget):
     def _render(self) -> None:
         if self.drawing is None or not self.isVisible():
             return
-        drawing, self._is_stale = self.drawing, False
-        size = (self.width() / self._points_per_inch, self.height() / self._points_per_inch)
+        drawing, size, self._is_stale = self.drawing, self._inches, False
         dpi = self._points_per_inch * self.devicePixelRatioF()
         self._pool.submit(
             self,
@@ -127,31 +132,52 @@ class FigurePane(QWidget):
         if near is not None and event.button() == Qt.MouseButton.LeftButton:
             self.point_clicked.emit(near)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor("white"))
-            if self._picture is None:
-                painter.setPen(QColor("#5c6470"))
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(
-                    self.rect().adjusted(24, 0, -24, 0), flags, "" if self.drawing else self.message
-                )
-                return
-            hints = QPainter.RenderHint
-            painter.setRenderHints(hints.Antialiasing | hints.SmoothPixmapTransform)
-            painter.drawImage(self.rect(), self._picture.image)
-            painter.setPen(QPen(QColor(style.INK), 1.5))
-            for index in {self._marked, self._hovered}:
-                if index is not None and index < len(self._picture.places):
-                    painter.drawEllipse(self.place_of(index), 8, 8)
-            if self._hovered is not None and self._hovered < len(self._names):
-                self._paint_name(painter, self._names[self._hovered], self.place_of(self._hovered))
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Arrows go from point to point, and Enter clicks one."""
+        count = len(self._picture.places) if self._picture is not None and self.is_drawn else 0
+        if count and event.key() in ARROWS:
+            step = round(sum(ARROWS[event.key()].toTuple()))
+            self._hovered = 0 if self._hovered is None else (self._hovered + step) % count
+            self.update()
+        elif count and self._hovered is not None and event.key() == Qt.Key.Key_Return:
+            self.point_clicked.emit(self._hovered)
+        else:
+            event.ignore()
+
+    def on_white(self, pixels_per_point: int) -> QImage:
+        """Drawn afresh, which is sharper than the picture on show."""
+        if self.drawing is None or not self.is_drawn:
+            return super().on_white(pixels_per_point)
+        dpi = self._points_per_inch * pixels_per_point
+        return _picture_of(self.drawing(self._inches), dpi).image
+
+    def paint(self, painter: QPainter, look: Theme) -> None:
+        painter.fillRect(self.rect(), QColor(look.paper))
+        if self._picture is None:
+            painter.setPen(QColor(LIGHT.hint))
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(
+                self.rect().adjusted(24, 0, -24, 0), flags, "" if self.drawing else self.message
+            )
+            return
+        hints, modes = QPainter.RenderHint, QPainter.CompositionMode
+        painter.setRenderHints(hints.Antialiasing | hints.SmoothPixmapTransform)
+        # The figure's white takes the paper's shade.
+        painter.setCompositionMode(modes.CompositionMode_Multiply)
+        painter.drawImage(self.rect(), self._picture.image)
+        painter.setCompositionMode(modes.CompositionMode_SourceOver)
+        painter.setPen(QPen(QColor(INK), 1.5))
+        for index in {self._marked, self._hovered}:
+            if index is not None and index < len(self._picture.places):
+                painter.drawEllipse(self.place_of(index), 8, 8)
+        if self._hovered is not None and self._hovered < len(self._names):
+            self._paint_name(painter, self._names[self._hovered], self.place_of(self._hovered))
 
     def _paint_name(self, painter: QPainter, name: str, place: QPointF) -> None:
         width = painter.fontMetrics().horizontalAdvance(name) + 12
         left = max(min(place.x() + 12, self.width() - width), 0)
         plate = QRectF(left, max(place.y() - 32, 0), width, 22)
-        painter.fillRect(plate, QColor(style.INK))
+        painter.fillRect(plate, QColor(INK))
         painter.setPen(QColor("white"))
         painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, name)
 

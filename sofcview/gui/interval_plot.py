@@ -9,12 +9,13 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QLabel, QVBoxLayout
 
 from sofcview.core.estimate import Estimate
-from sofcview.gui.style import INK
+from sofcview.gui import glossary
+from sofcview.gui.theme import INK
 
 
 class IntervalPlot(pyqtgraph.PlotWidget):
     def __init__(self) -> None:
-        super().__init__(background="white", enableMenu=False)
+        super().__init__(enableMenu=False)
         self.setMinimumWidth(70)
         self.setMouseEnabled(False, False)
         self.hideButtons()
@@ -56,12 +57,14 @@ class IntervalPlot(pyqtgraph.PlotWidget):
     ) -> None:
         """Single answers around the estimate that pools them."""
         height = estimate.high - estimate.low
-        self._band.setOpts(x=[0.5], y0=[estimate.low], height=[height], width=2, brush="#dbe7f5")
+        self._band.setOpts(x=[0.5], y0=[estimate.low], height=[height], width=2, brush="#2f6fb330")
         self._line.setData([-0.5, 1.5], [estimate.value] * 2)
         self.dots.setData(np.linspace(-0.3, 1.3, len(values)), values, size=7, brush=list(colours))
         self._frame(title, 1, [*values, estimate.low, estimate.high])
 
     def _frame(self, title: str, last_place: int, values: Sequence[float]) -> None:
         self.heading.setText(title)
+        self.setAccessibleName(title)
+        self.setToolTip(glossary.tip(title))
         self.setXRange(-0.6, last_place + 0.6, padding=0)
         self.setYRange(min(values), max(values), padding=0.12)

@@ -4,19 +4,27 @@ from pathlib import Path
 
 import numpy as np
 import pyqtgraph
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from sofcview.core.image_setup import ImageSetup
 from sofcview.core.lengths import format_length, scale_bar_um
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.phases import Legend
 from sofcview.files.images import read_image
-from sofcview.gui.style import INK
+from sofcview.gui.theme import INK
 from sofcview.report.image_facts import instrument_text
 
 # With more letters, a title has no room for the voltage and the detector.
 _LONGEST_NAME = 26
+ARROWS: dict[int, QPointF] = {
+    Qt.Key.Key_Left: QPointF(-1, 0),
+    Qt.Key.Key_Right: QPointF(1, 0),
+    Qt.Key.Key_Up: QPointF(0, -1),
+    Qt.Key.Key_Down: QPointF(0, 1),
+}
+# By how much each changes the width on show.
+ZOOM_KEYS: dict[int, float] = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
 
 def open_source(source: Path | Micrograph, frame: int | str | None = None) -> Micrograph:
@@ -94,6 +102,19 @@ class Canvas(pyqtgraph.GraphicsView):
 
     def mouseDoubleClickEvent(self, _event: QMouseEvent) -> None:
         self.fit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ARROWS:
+            self.view.translateBy(ARROWS[event.key()] * (self.view.viewRect().width() / 10))
+        elif event.key() in ZOOM_KEYS:
+            self.view.scaleBy([ZOOM_KEYS[event.key()]] * 2)
+        elif event.key() == Qt.Key.Key_0:
+            self.fit()
+        else:
+            event.ignore()
+            return
+        # Canvases that move together listen for this.
+        self.view.sigRangeChangedManually.emit([True, True])
 
     def _scale_bar_room(self) -> QRectF:
         return self.picture.sceneBoundingRect()

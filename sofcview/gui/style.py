@@ -1,47 +1,15 @@
-"""The window's look, and the small widgets that carry it."""
+"""The small widgets that carry the theme's look."""
 
 from typing import TypeVar
 
-import pyqtgraph
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QPixmap
-from PySide6.QtWidgets import (
-    QApplication,
-    QHBoxLayout,
-    QLabel,
-    QMenu,
-    QPushButton,
-    QSlider,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QColor, QIcon, QImage, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QPushButton, QSlider, QToolButton, QWidget
 
-from sofcview.gui.view3d.view_request import CANVAS_COLOUR
+from sofcview.gui import theme
+from sofcview.gui.theme import INK as INK
 
 Widget = TypeVar("Widget", bound=QWidget)
-INK = "#22262e"
-_STYLE_SHEET = """
-QLabel[role="title"] { font-weight: bold; }
-QLabel[role="good"] { color: #00795a; font-weight: bold; }
-QLabel[role="hint"] { color: #5c6470; }
-QLabel[role="placeholder"] { color: #5c6470; background: #f6f7f9; padding: 24px; }
-QLabel[role="prompt"] { background: #e1eefb; border-radius: 3px; }
-QLabel[role="warning"] { background: #fff3d0; border-radius: 3px; }
-QLabel[role="error"] { background: #fde0de; border-radius: 3px; }
-QLineEdit[needed="true"] { border: 2px solid #2f7fd0; border-radius: 3px; }
-QTableWidget::item { padding: 0 3px; }
-QHeaderView::section { padding-left: 5px; font-weight: bold; }
-QPushButton:checked, QToolButton:checked { background: #2f6fb3; color: white; }
-"""
-
-
-def apply_style(application: QApplication) -> None:
-    application.setStyle("Fusion")
-    application.styleHints().setColorScheme(Qt.ColorScheme.Light)
-    application.setStyleSheet(_STYLE_SHEET)
-    pyqtgraph.setConfigOptions(
-        imageAxisOrder="row-major", background=CANVAS_COLOUR, foreground=INK, antialias=True
-    )
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -59,8 +27,12 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
 
 
 def swatch(colour: str) -> QIcon:
-    pixmap = QPixmap(12, 12)
-    pixmap.fill(QColor(colour))
+    """Framed, so that the pore's shows in the dark theme."""
+    pixmap = QPixmap(24, 24)
+    pixmap.setDevicePixelRatio(2)
+    pixmap.fill(QColor(theme.DARK.hint))
+    with QPainter(pixmap) as painter:
+        painter.fillRect(1, 1, 10, 10, QColor(colour))
     return QIcon(pixmap)
 
 
@@ -111,6 +83,40 @@ def strip(*items: QWidget | str | None) -> QWidget:
     layout.setContentsMargins(0, 0, 0, 0)
     widget.setLayout(layout)
     return widget
+
+
+def white_image(size: QSize, pixels_per_point: int) -> QImage:
+    image = QImage(size * pixels_per_point, QImage.Format.Format_RGBX8888)
+    image.setDevicePixelRatio(pixels_per_point)
+    image.fill(Qt.GlobalColor.white)
+    return image
+
+
+class Picture(QWidget):
+    """A widget that paints itself, takes the keyboard's focus and can be copied."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def paint(self, painter: QPainter, look: theme.Theme) -> None:
+        raise NotImplementedError
+
+    def on_white(self, pixels_per_point: int) -> QImage:
+        image = white_image(self.size(), pixels_per_point)
+        with QPainter(image) as painter:
+            self.paint(painter, theme.PRINTED)
+        return image
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.save()
+            self.paint(painter, theme.current())
+            painter.restore()
+            if self.hasFocus():
+                painter.setPen(QColor(theme.ACCENT))
+                painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
 
 
 class Banner(QLabel):

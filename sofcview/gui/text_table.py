@@ -1,10 +1,8 @@
 """Rows of text as a table that can be read and copied, but not edited."""
 
-from collections.abc import Iterable
-
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QApplication, QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from sofcview.report.tables import SPANNED
 
@@ -22,8 +20,7 @@ class TextTable(QTableWidget):
         header.setHighlightSections(False)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.rows: list[list[str]] = []
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.addAction("Copy the table", lambda: self._copy(range(1, len(self.rows))))
+        self.setTabKeyNavigation(False)
 
     def show_rows(self, rows: list[list[str]], tips: dict[str, str] | None = None) -> None:
         """The first holds the headings. `tips` explains rows, by their first cells."""
@@ -64,14 +61,3 @@ class TextTable(QTableWidget):
     def fit_height(self) -> None:
         heading = self.horizontalHeader().sizeHint().height()
         self.setFixedHeight(heading + self.verticalHeader().length() + 2 * self.frameWidth())
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not event.matches(QKeySequence.StandardKey.Copy):
-            super().keyPressEvent(event)
-            return
-        chosen = sorted({index.row() + 1 for index in self.selectedIndexes()})
-        self._copy(chosen or range(1, len(self.rows)))
-
-    def _copy(self, rows: Iterable[int]) -> None:
-        lines = ("\t".join(self.rows[row]).replace("\n", " ") for row in (0, *rows))
-        QApplication.clipboard().setText("\n".join(lines).replace("\u2009", ""))

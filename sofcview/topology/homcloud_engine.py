@@ -2,23 +2,24 @@
 
 import subprocess
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from sofcview.core import extras
+from sofcview.core.children import NO_WINDOW, child_command
 from sofcview.core.errors import InputError
 from sofcview.core.progress import SILENT, Progress
 
 
 def is_installed() -> bool:
-    return find_spec("homcloud") is not None
+    return extras.is_installed("homcloud")
 
 
 def require_installed() -> None:
     if not is_installed():
-        raise InputError("HomCloud is not installed; add it with: pip install homcloud")
+        raise InputError(f"HomCloud is not installed. {extras.how_to_get('homcloud')}")
 
 
 def pair_tables(
@@ -41,9 +42,10 @@ def write_pdgm(filtration: np.ndarray, path: Path, progress: Progress = SILENT) 
 
 def _run_child(source: Path, result: Path, progress: Progress) -> None:
     require_installed()
-    # -P: a stray homcloud.py in the user's folder is not the library.
-    command = [sys.executable, "-P", "-m", __name__, str(source), str(result.absolute())]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as child:
+    command = child_command(__name__, str(source), str(result.absolute()))
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, creationflags=NO_WINDOW
+    ) as child:
         try:
             while True:
                 try:

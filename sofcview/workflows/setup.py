@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from sofcview.core.errors import InputError
+from sofcview.core.extras import how_to_get
 from sofcview.core.gpu import NOT_INSTALLED
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.settings import Settings, settings_file
@@ -109,9 +110,7 @@ def _try(subject: str, look: Callable[[], object]) -> Finding:
 def _gpu() -> str:
     problem = transport_gpu_problem()
     if problem is not None:
-        advice = (
-            ' With an NVIDIA GPU, run: pip install ".[cuda]"' if problem == NOT_INSTALLED else ""
-        )
+        advice = f" It needs an NVIDIA GPU. {how_to_get('cuda')}" * (problem == NOT_INSTALLED)
         raise InputError(f"The CPU is used, because {problem}.{advice}")
     return "CUDA works, and agrees with the CPU."
 

@@ -86,7 +86,7 @@ class ImagePanel(QWidget):
     def _add_curve(
         self, greys: np.ndarray, edges: np.ndarray, colour: str, filled: bool = False
     ) -> None:
-        fill = {"fillLevel": 0, "brush": "#d9dde3"} if filled else {}
+        fill = {"fillLevel": 0, "brush": "#8a919c50"} if filled else {}
         pen = pyqtgraph.mkPen(colour, width=1 if filled else 2)
         centres = (edges[1:] + edges[:-1]) / 2
         self.histogram.addItem(

@@ -14,13 +14,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from sofcview.gui import style
+from sofcview.gui import glossary, style
 from sofcview.gui.figure_pane import FigurePane
 from sofcview.gui.jobs import JobPool
 from sofcview.gui.text_table import TextTable
 from sofcview.report import study_figures as figures
 from sofcview.report import study_text, topology_text
 from sofcview.report.study_figures import Variable
+from sofcview.topology.features import KINDS
 from sofcview.topology.settings import PHASES
 from sofcview.topology.study import Study
 
@@ -107,7 +108,8 @@ class ScatterPage(Page):
             self._shown[name] = chosen if chosen in offered else default
             box.clear()
             for variable in offered:
-                box.addItem(variable.label(study), variable)
+                box.addItem(label := variable.label(study), variable)
+                box.setItemData(box.count() - 1, glossary.tip(label), Qt.ItemDataRole.ToolTipRole)
             box.setCurrentIndex(offered.index(self._shown[name]))
         self.statement.setText(study_text.forest_statement(study))
         names = [image.name for image in study.images]
@@ -122,6 +124,7 @@ class RankingPage(Page):
         self.conditions = style.described(QListWidget(), "Conditions to tell apart")
         self.survival, self.table = style.label(wrap=True), TextTable()
         self._method = style.label(role="hint", wrap=True)
+        self.figure.setToolTip("".join(glossary.tip(kind.label) for kind in KINDS.values()))
         self._timer = QTimer(self, singleShot=True, interval=500)
         self._timer.timeout.connect(self._announce)
         self.conditions.itemChanged.connect(lambda: self._timer.start())

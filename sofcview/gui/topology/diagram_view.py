@@ -7,6 +7,7 @@ import pyqtgraph
 from matplotlib.path import Path as Outline
 from PySide6.QtCore import Qt, Signal
 
+from sofcview.gui import copying
 from sofcview.report.topology_figures import (
     GUIDE_COLOUR,
     HIGHLIGHT_COLOURS,
@@ -56,6 +57,8 @@ class _LassoBox(pyqtgraph.ViewBox):
             self.fitted.emit()
         elif event.button() == Qt.MouseButton.LeftButton:
             self.clicked.emit(np.array(self._place(event.scenePos())))
+        elif event.button() == Qt.MouseButton.RightButton:
+            copying.offer(self.getViewWidget(), event.screenPos().toPoint())
 
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
         event.accept()
@@ -78,12 +81,15 @@ class DiagramView(pyqtgraph.PlotWidget):
     pairs_chosen = Signal(int, object)
 
     def __init__(self, degree: int) -> None:
-        super().__init__(viewBox=(box := _LassoBox()), background="white")
+        super().__init__(viewBox=(box := _LassoBox()))
         self.box, self._degree = box, degree
         self.setMinimumSize(190, 190)
         self.setTitle(DIAGRAM_TITLES[degree], size="9pt", bold=True)
         self.setToolTip(_TIPS[degree] + _HOW)
         self.hideButtons()
+        # Dragging with the right button pans, so the menu waits for a click.
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setAccessibleName(DIAGRAM_TITLES[degree])
         # Each pair's place. The domain that never dies is drawn along the top.
         self.places = np.empty((0, 2))
         self._edges = np.array([-1.0, 1.0])

@@ -9,9 +9,9 @@ from PySide6.QtCore import QObject, Signal
 from sofcview.core.micrograph import Micrograph
 from sofcview.files.folders import mask_beside
 from sofcview.gui.jobs import Job, JobPool
-from sofcview.gui.library import Entry
 from sofcview.gui.pictures import open_source
 from sofcview.gui.topology.choices import TopologyChoices
+from sofcview.projects.library import Entry
 from sofcview.topology.analysis import Analysis, analyse
 from sofcview.topology.pattern import Pattern, for_pattern, prepare
 from sofcview.topology.settings import Region, other_phase, shared_feature_size

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QFrame,
     QPushButton,
@@ -20,7 +21,6 @@ from sofcview.gui.calibration_bar import SHOWN_NOTICES, CalibrationBar
 from sofcview.gui.figure_pane import FigurePane
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.jobs import Job, JobPool
-from sofcview.gui.library import Entry
 from sofcview.gui.saving import Saver
 from sofcview.gui.text_table import TextTable
 from sofcview.gui.topology.choices import TopologyChoices
@@ -31,6 +31,7 @@ from sofcview.gui.topology.image_pane import ImagePane
 from sofcview.gui.topology.model import TopologyModel
 from sofcview.gui.topology.phase_buttons import PhaseButtons
 from sofcview.gui.welcome import Welcome
+from sofcview.projects.library import Entry
 from sofcview.report import topology_text as text
 from sofcview.report.topology_figures import width_figure
 from sofcview.topology.analysis import Analysis
@@ -89,6 +90,12 @@ class TopologyWorkspace(QStackedWidget):
         self.image_pane.pixel_clicked.connect(self._select_at)
         self.image_pane.disorder_box.toggled.connect(self._draw_disorder)
         self.table.cellClicked.connect(self._select_row)
+        QShortcut(
+            QKeySequence("Return"),
+            self.table,
+            lambda: self._select_row(max(self.table.currentRow(), 0), 0),
+            context=Qt.ShortcutContext.WidgetShortcut,
+        )
         for view in self.diagram_views:
             view.pairs_chosen.connect(
                 lambda degree, chosen: self._select(lambda _: {degree: chosen})

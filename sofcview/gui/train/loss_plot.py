@@ -12,7 +12,7 @@ class LossPlot(pyqtgraph.PlotWidget):
     """The emulator's loss is on another scale, so the networks' replace it."""
 
     def __init__(self) -> None:
-        super().__init__(background="w", enableMenu=False)
+        super().__init__(enableMenu=False)
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self.setLabels(bottom="Step", left="Loss (lower is better)")

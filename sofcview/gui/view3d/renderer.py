@@ -1,18 +1,18 @@
 """The window's end of the line to `render_process`. Only the newest request is drawn."""
 
 import contextlib
+import logging
 import pickle
 import subprocess
-import sys
 from threading import Condition, Thread, Timer
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from sofcview.core.children import NO_WINDOW, child_command
 from sofcview.gui.view3d.view_request import Appearance, Camera, ViewRequest
 
-# -P keeps the folder that the user happens to be in off the module path.
-COMMAND = [sys.executable, "-P", "-m", "sofcview.gui.view3d.render_process"]
+COMMAND = child_command("sofcview.gui.view3d.render_process")
 ANSWER_TIMEOUT_S = 60.0
 
 
@@ -41,7 +41,7 @@ class Renderer(QObject):
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                creationflags=NO_WINDOW,
             )
             self._thread.start()
 
@@ -82,6 +82,7 @@ class Renderer(QObject):
                 sent_labels = labels
                 self.drawn.emit(labels, request, picture)
         if not self._closed:
+            logging.getLogger(__name__).warning("The 3D view ended with status %s", process.poll())
             self.failed.emit(
                 "OpenGL 3.2 could not be started on this computer. That is usual over remote "
                 "desktop, or without a graphics driver"

@@ -9,7 +9,7 @@ import pyvista
 from vtkmodules.vtkRenderingCore import vtkDataSetMapper
 
 from sofcview.core.phases import TPB_COLOUR, Phase
-from sofcview.gui.view3d.view_request import CANVAS_COLOUR, Appearance, ViewRequest
+from sofcview.gui.view3d.view_request import Appearance, ViewRequest
 from sofcview.meshes.surfaces import closed_surface, phase_margins, tpb_polylines
 
 # Samples along the longest side: at rest, for a whole large volume, and on offer while moving.
@@ -24,7 +24,9 @@ _QUICK_FRAME_S = 0.02
 class Scene:
     def __init__(self) -> None:
         self._plotter = pyvista.Plotter(off_screen=True, window_size=[64, 64])
-        self._plotter.set_background(CANVAS_COLOUR)
+        # Clear black, so that the window can lay the picture over any background.
+        self._plotter.set_background("black")
+        self._plotter.renderer.SetBackgroundAlpha(0)
         # Multisampling is slow on software OpenGL.
         self._plotter.disable_anti_aliasing()
         self._plotter.enable_parallel_projection()
@@ -48,7 +50,7 @@ class Scene:
         self._lines.cache_clear()
 
     def draw(self, request: ViewRequest) -> np.ndarray:
-        """An RGB picture."""
+        """An RGBA picture, its colours multiplied by its alpha."""
         is_large = max(self._labels.shape) > 2 * _STILL_DETAIL
         detail = _LARGE_STILL_DETAIL if is_large else _STILL_DETAIL
         if request.moving:
@@ -60,7 +62,7 @@ class Scene:
         started = time.perf_counter()
         self._plotter.render_window.Render()
         picture = pyvista.plotting.utilities.image_from_window(
-            self._plotter.render_window, ignore_alpha=True
+            self._plotter.render_window, ignore_alpha=False
         )
         if request.moving and not rebuilt:
             elapsed_s = time.perf_counter() - started
@@ -113,7 +115,7 @@ class Scene:
             look.line_width, look.lighting = 3.5, False
         depth, rows, columns = self._labels.shape
         box = pyvista.Box((0, columns, 0, rows, 0, depth)).outline()
-        self._show("box", box, "#8a919c").lighting = False
+        self._show("box", box, "#a9afb9").lighting = False
         self._built = (appearance, detail)
 
     def _show(self, key: object, mesh: pyvista.DataSet, colour: str | None) -> pyvista.Property:

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from sofcview.core.phases import LEGEND
 
-CANVAS_COLOUR = "#f6f7f9"
-
 
 @dataclass(frozen=True)
 class Camera:

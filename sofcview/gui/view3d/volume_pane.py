@@ -100,7 +100,7 @@ class VolumePane(QWidget):
         corner_um: float,
         is_preview: bool = False,
     ) -> None:
-        """The 3D view starts on a corner `corner_um` wide. Two are cut to the size that they share."""
+        """The 3D view starts on a corner `corner_um` wide. Two are cut to their common size."""
         sizes_um = [np.multiply(each.labels.shape, each.voxel_um) for each in volumes if each]
         for display, volume in zip(self.displays, volumes, strict=True):
             display.volume = display.corner = None

@@ -7,33 +7,39 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QImage,
+    QKeyEvent,
     QMouseEvent,
     QPainter,
-    QPaintEvent,
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QWidget
 
 from sofcview.core.volume import Volume
-from sofcview.gui.pictures import paint_scale_bar
+from sofcview.gui import style
+from sofcview.gui.pictures import ARROWS, ZOOM_KEYS, paint_scale_bar
+from sofcview.gui.theme import INK, Theme
 from sofcview.gui.view3d.renderer import Renderer
-from sofcview.gui.view3d.view_request import CANVAS_COLOUR, Appearance, Camera, ViewRequest
+from sofcview.gui.view3d.view_request import Appearance, Camera, ViewRequest
 
+_HOW = "Drag to turn, scroll to zoom, double-click to reset.\nKeys: arrows, +, − and 0."
 _DEGREES_PER_POINT = 0.45
+_POINTS_PER_KEY = 25
 _SETTLE_MS = 250
 # Still pictures are drawn larger and scaled down, which smooths their edges.
 _STILL_OVERSAMPLING = 1.6
 
 
-class VolumeView(QWidget):
+class VolumeView(style.Picture):
     frame_shown = Signal()
     turned = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__(minimumWidth=160, minimumHeight=140)
+        super().__init__("3D view")
+        self.setMinimumSize(160, 140)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
-        self.setToolTip("Drag to turn, scroll to zoom, double-click to reset.")
+        self.setToolTip(
+            "Drag to turn, scroll to zoom, double-click to reset. Keys: arrows, +, − and 0."
+        )
         self.renderer = Renderer()
         self.renderer.drawn.connect(self._show_frame, Qt.ConnectionType.QueuedConnection)
         self.camera = Camera()
@@ -70,10 +76,7 @@ class VolumeView(QWidget):
         """The view as RGB, with its scale bar."""
         if self.frame is None:
             return None
-        image = QImage(self.size() * 2, QImage.Format.Format_RGBX8888)
-        image.setDevicePixelRatio(2)
-        with QPainter(image) as painter:
-            self._paint(painter)
+        image = self.on_white(2)
         return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3]
 
     def _request_moving(self) -> None:
@@ -98,17 +101,18 @@ class VolumeView(QWidget):
             return
         height, width, _ = picture.shape
         self.frame = QImage(
-            picture.data, width, height, 3 * width, QImage.Format.Format_RGB888
+            picture.data, width, height, 4 * width, QImage.Format.Format_RGBA8888_Premultiplied
         ).copy()
         self.frame_request = request
         self._frame_span_um = request.camera.span * max(labels.shape) * self._volume.voxel_um
         self.update()
         self.frame_shown.emit()
 
-    def _paint(self, painter: QPainter) -> None:
+    def paint(self, painter: QPainter, look: Theme) -> None:
         area = QRectF(self.rect())
-        painter.fillRect(area, QColor(CANVAS_COLOUR))
+        painter.fillRect(area, QColor(look.canvas))
         if self.frame is None:
+            painter.setPen(QColor(INK))
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter, "Drawing…")
             return
         # Until a resize has been answered, the last frame keeps its proportions.
@@ -119,30 +123,45 @@ class VolumeView(QWidget):
         painter.drawImage(target, self.frame)
         paint_scale_bar(painter, area, self._frame_span_um / min(size.width(), size.height()))
 
-    def paintEvent(self, _event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            self._paint(painter)
-
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self._request_moving()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._last_point, self._dragging = event.position(), True
+        self._last_point, self._dragging = (
+            event.position(),
+            event.button() == Qt.MouseButton.LeftButton,
+        )
 
     def mouseReleaseEvent(self, _event: QMouseEvent) -> None:
         self._dragging = False
         self._settle.start()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        moved = (event.position() - self._last_point) * _DEGREES_PER_POINT
-        self._last_point = event.position()
-        azimuth = self.camera.azimuth_degrees - moved.x()
-        elevation = min(max(self.camera.elevation_degrees + moved.y(), -89), 89)
-        self.turn(Camera(azimuth, elevation, self.camera.span))
+        if self._dragging:
+            self._drag(event.position() - self._last_point)
+            self._last_point = event.position()
 
     def mouseDoubleClickEvent(self, _event: QMouseEvent) -> None:
         self.turn(Camera())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        span = self.camera.span * 0.999 ** event.angleDelta().y()
-        self.turn(replace(self.camera, span=min(max(span, 0.15), 4)))
+        self._zoom(0.999 ** event.angleDelta().y())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ARROWS:
+            self._drag(ARROWS[event.key()] * _POINTS_PER_KEY)
+        elif event.key() in ZOOM_KEYS:
+            self._zoom(ZOOM_KEYS[event.key()])
+        elif event.key() == Qt.Key.Key_0:
+            self.turn(Camera())
+        else:
+            event.ignore()
+
+    def _drag(self, points: QPointF) -> None:
+        moved = points * _DEGREES_PER_POINT
+        azimuth = self.camera.azimuth_degrees - moved.x()
+        elevation = min(max(self.camera.elevation_degrees + moved.y(), -89), 89)
+        self.turn(Camera(azimuth, elevation, self.camera.span))
+
+    def _zoom(self, span_factor: float) -> None:
+        self.turn(replace(self.camera, span=min(max(self.camera.span * span_factor, 0.15), 4)))
