@@ -17,7 +17,8 @@ from sofcview.microstructure.excursion_model import Parameters
 # Past this many times the images in hand, the answer hangs on the last digit of a small variance.
 _MOST_TIMES_THE_IMAGES = 40
 # The phase map's error in λY, log p3 and p4, over the share of pixels expected to be wrong.
-_PORE_SPREADS_PER_WRONG_SHARE = np.array([0.8, 0, 0, 0, 2.0, 2.5])
+# These covered 90 % of simulated images with solids of one grey.
+_PORE_SPREADS_PER_WRONG_SHARE = np.array([2.6, 0, 0, 0, 3.2, 4.3])
 
 
 @dataclass(frozen=True)

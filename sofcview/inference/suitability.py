@@ -8,6 +8,7 @@ from sofcview.core.micrograph import Micrograph
 from sofcview.inference.binning import SMALLEST_SIDE
 from sofcview.inference.edge_bands import find_edge_band
 from sofcview.inference.exclusion import included_count
+from sofcview.inference.network_io import CLASSES
 from sofcview.inference.section_statistics import SectionStatistics
 from sofcview.inference.segmentation import Segmentation
 
@@ -17,12 +18,14 @@ _FINEST_HALF_LENGTH_PIXELS = 1.65
 _SHORTEST_CHORD_PIXELS = 3.5
 # The networks take blurred grains this fine for noise.
 _FINEST_STRANGE_HALF_LENGTH_PIXELS = 2.1
-_STRANGEST = 0.3
+_STRANGEST = 0.35
+# Pore results alone need pores that are surer than that.
+_STRANGEST_WITH_CLOSE_SOLIDS = 0.22
 # Of the grey range. Ni and CGO at 5 kV differ by 0.08.
-_FAINTEST_CONTRAST = 0.02
-# Of the rarer solid's pixels, those expected to be wrong. A guess gets 1.
-_CONFUSION_OF_CLOSE_SOLIDS = 0.5
-_CONFUSION_OF_ONE_SOLID = 0.8
+_FAINTEST_CONTRAST = 0.025
+# Solid pixels expected to be wrong: of the rarer solid, and of all solid, where a guess gets 0.5.
+_WRONG_WITH_CLOSE_SOLIDS = 0.55
+_WRONG_WITH_ONE_SOLID = 0.3
 _FEWEST_GRAINS_ACROSS = 5
 _FEW_GRAINS_ACROSS = 10
 _HIGH_DOUBT = 0.1
@@ -55,7 +58,7 @@ def objections(micrograph: Micrograph, segmentation: Segmentation) -> list[Notic
             "its grains span too few pixels to be outlined, or are only noise. Use a higher "
             "magnification, at which a grain spans 10 pixels or more."
         )
-    elif segmentation.strangeness > _STRANGEST:
+    elif _is_strange(segmentation):
         name = "not_a_section"
         reason = (
             "this does not look like a flat section through an anode, but like a fracture, a top "
@@ -90,7 +93,7 @@ def objections(micrograph: Micrograph, segmentation: Segmentation) -> list[Notic
 def _is_too_fine(segmentation: Segmentation) -> bool:
     if segmentation.binning > 1:
         return False
-    if segmentation.strangeness > _STRANGEST:
+    if _is_strange(segmentation):
         return segmentation.half_length_pixels < _FINEST_STRANGE_HALF_LENGTH_PIXELS
     boundaries_per_pixel = segmentation.statistics.pair_chances[0].sum()
     return bool(
@@ -101,25 +104,33 @@ def _is_too_fine(segmentation: Segmentation) -> bool:
 
 def hides_the_solids(segmentation: Segmentation) -> bool:
     """Whether the pores are known and the solids not. In what is no section, neither is."""
-    if segmentation.strangeness > _STRANGEST:
-        return False
-    is_close = _confusion(segmentation.statistics) > _CONFUSION_OF_CLOSE_SOLIDS
-    return is_close or _shows_one_solid(segmentation)
+    is_hidden = _has_close_solids(segmentation) or _shows_one_solid(segmentation)
+    return is_hidden and not _is_strange(segmentation)
+
+
+def _is_strange(segmentation: Segmentation) -> bool:
+    limit = _STRANGEST_WITH_CLOSE_SOLIDS if _has_close_solids(segmentation) else _STRANGEST
+    return segmentation.strangeness > limit
+
+
+def _has_close_solids(segmentation: Segmentation) -> bool:
+    rarer = segmentation.statistics.fractions[1:].min()
+    return bool(_confused_share(segmentation) > _WRONG_WITH_CLOSE_SOLIDS * rarer)
 
 
 def _shows_one_solid(segmentation: Segmentation) -> bool:
+    solids = segmentation.statistics.fractions[1:]
     return bool(
-        segmentation.statistics.fractions[1:].min() < _SMALLEST_FRACTION
+        solids.min() < _SMALLEST_FRACTION
         or segmentation.solid_contrast < _FAINTEST_CONTRAST
-        or _confusion(segmentation.statistics) > _CONFUSION_OF_ONE_SOLID
+        or _confused_share(segmentation) > _WRONG_WITH_ONE_SOLID * solids.sum()
     )
 
 
-def _confusion(statistics: SectionStatistics) -> float:
-    if statistics.doubts is None:
-        return 0.0
-    rarer = max(statistics.fractions[1:].min(), _SMALLEST_FRACTION)
-    return float(statistics.doubts.wrong_shares[1] / rarer)
+def _confused_share(segmentation: Segmentation) -> float:
+    """Of all pixels, those expected to be given the wrong solid, less the doubt of everything."""
+    doubts = segmentation.statistics.doubts
+    return 0.0 if doubts is None else doubts.wrong_shares[1] - segmentation.strangeness / CLASSES
 
 
 def _grains_across(statistics: SectionStatistics) -> float:

@@ -83,7 +83,7 @@ class Workshop:
 
     def scratch(self, progress: Progress) -> dict[str, Any]:
         scaled = self.order.scaled
-        first_steps, shared_steps, refining_steps = scaled(9000), scaled(14800), scaled(4000)
+        first_steps, shared_steps, refining_steps = scaled(9000), scaled(14800), scaled(2000)
         part = progress.part(0, 0.13, "Simulating images")
         varied = varied_cases(self.work, Stream.TRAIN, scaled(520), part.part(0, 0.85))
         fractures = varied_cases(self.work, Stream.FRACTURE, scaled(36), part.part(0.85, 1))
