@@ -2,9 +2,17 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QUrl
+from PySide6.QtCore import QEvent, QObject, QSize, QUrl
 from PySide6.QtGui import QAction, QActionGroup, QContextMenuEvent, QHelpEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QTabWidget, QToolTip
+from PySide6.QtWidgets import (
+    QApplication,
+    QMainWindow,
+    QMenu,
+    QMessageBox,
+    QScrollArea,
+    QTabWidget,
+    QToolTip,
+)
 
 from sofcview.core.version import __version__
 from sofcview.gui import copying, glossary, layout_memory, theme
@@ -13,6 +21,8 @@ from sofcview.gui.manual import FIRST_PAGE, Manual
 
 _THEME_NAMES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
 _MESSAGE_MS = 4000
+# The room that every workspace fits in, the title bar included.
+_NEEDED_POINTS = QSize(1280, 700)
 
 
 class Desktop(QObject):
@@ -21,6 +31,7 @@ class Desktop(QObject):
     def __init__(self, window: QMainWindow, tabs: QTabWidget) -> None:
         super().__init__(window)
         self._window, self._tabs = window, tabs
+        _scroll_on_a_small_screen(window)
         self.layout = layout_memory.LayoutMemory(window, tabs)
         self.manual: Manual | None = None
         self.copy_action = QAction("&Copy the table or picture", window)
@@ -99,3 +110,12 @@ class Desktop(QObject):
             f"sofcview {__version__}\nAnodes in 3D from one SEM image, and the topology of STEM "
             "images.\nGPL-3.0-or-later",
         )
+
+
+def _scroll_on_a_small_screen(window: QMainWindow) -> None:
+    """Full HD at 200 % has only 960 × 540 points."""
+    if window.screen().availableSize().boundedTo(_NEEDED_POINTS) != _NEEDED_POINTS:
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QScrollArea.Shape.NoFrame)
+        scroller.setWidget(window.takeCentralWidget())
+        window.setCentralWidget(scroller)

@@ -65,6 +65,10 @@ QLineEdit[needed="true"] {{ border: 2px solid #2f7fd0; border-radius: 3px; }}
 QTableWidget::item {{ padding: 0 3px; }}
 QHeaderView::section {{ padding-left: 5px; font-weight: bold; }}
 QPushButton:checked, QToolButton:checked {{ background: {accent}; color: white; }}
+QCheckBox::indicator:unchecked:enabled {{
+    width: 12px; height: 12px; border: 1px solid {disabled}; background: {field};
+}}
+QCheckBox::indicator:unchecked:focus {{ border-color: {link}; background: {prompt}; }}
 GraphicsView {{ background: {canvas}; border: 1px solid {canvas}; }}
 PlotWidget {{ background: {paper}; border-color: {paper}; }}
 GraphicsView:focus {{ border-color: {accent}; }}

@@ -12,6 +12,8 @@ from sofcview.core.children import NO_WINDOW, child_command
 from sofcview.core.errors import InputError
 from sofcview.core.progress import SILENT, Progress
 
+NOT_INSTALLED = f"HomCloud is not installed. {extras.how_to_get('homcloud')}"
+
 
 def is_installed() -> bool:
     return extras.is_installed("homcloud")
@@ -19,7 +21,7 @@ def is_installed() -> bool:
 
 def require_installed() -> None:
     if not is_installed():
-        raise InputError(f"HomCloud is not installed. {extras.how_to_get('homcloud')}")
+        raise InputError(NOT_INSTALLED)
 
 
 def pair_tables(

@@ -122,8 +122,8 @@ class ScalesBox(QGroupBox):
         self.preset.addItem("The paper's, literally", "paper")
         self.engine.addItem("cripser", "cripser")
         self.engine.addItem("HomCloud", "homcloud")
-        hint = "" if homcloud_engine.is_installed() else " HomCloud is not installed."
-        self.engine.setToolTip(f"Both give the same pairs; cripser is faster.{hint}")
+        hint = "" if homcloud_engine.is_installed() else f" {homcloud_engine.NOT_INSTALLED}"
+        self.engine.setToolTip(f"<p>Both give the same pairs; cripser is faster.{hint}</p>")
         self.reset_button = _reset_button()
         self.fields: dict[str, QLineEdit] = {}
         layout = QGridLayout(self)

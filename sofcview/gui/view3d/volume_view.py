@@ -127,10 +127,8 @@ class VolumeView(style.Picture):
         self._request_moving()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._last_point, self._dragging = (
-            event.position(),
-            event.button() == Qt.MouseButton.LeftButton,
-        )
+        self._last_point = event.position()
+        self._dragging = event.button() == Qt.MouseButton.LeftButton
 
     def mouseReleaseEvent(self, _event: QMouseEvent) -> None:
         self._dragging = False
