@@ -19,6 +19,7 @@ _MODULES = {
     "evaluate": "models",
     "models": "models",
     "doctor": "setup",
+    "selftest": "setup",
     "configure": "setup",
     "material": "setup",
 }

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from sofcview.gui import style
 
 # Sharp enough for a slide.
-_PIXELS_PER_POINT = 3
+_PIXELS_PER_POINT = 2
 _SHOWN = Qt.ItemDataRole.DisplayRole
 
 
@@ -58,11 +58,11 @@ def image_of(widget: "QGraphicsView | style.Picture") -> QImage:
     """On white in either theme, since it is going into a document."""
     if isinstance(widget, style.Picture):
         return widget.on_white(_PIXELS_PER_POINT)
-    image = style.white_image(widget.size(), _PIXELS_PER_POINT)
+    image = style.white_image(widget.viewport().size(), _PIXELS_PER_POINT)
     # pyqtgraph's own `render` would leave out the labels that lie over a plot.
     brush = widget.backgroundBrush()
     widget.setBackgroundBrush(Qt.GlobalColor.white)
-    QWidget.render(widget, image)
+    QWidget.render(widget, image, QPoint(), widget.viewport().geometry())
     widget.setBackgroundBrush(brush)
     return image
 

@@ -20,6 +20,8 @@ from sofcview.gui.bug_report import ReportDialog
 from sofcview.gui.manual import FIRST_PAGE, Manual
 
 _THEME_NAMES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
+# Any other workspace has a page of its own name.
+_HELP_PAGES = {"Results": "projects.md"}
 _MESSAGE_MS = 4000
 # The room that every workspace fits in, the title bar included.
 _NEEDED_POINTS = QSize(1280, 700)
@@ -99,9 +101,8 @@ class Desktop(QObject):
             theme.apply("system")
 
     def _show_help(self) -> None:
-        """The page of the workspace on show, where it has one."""
-        self.show_manual(FIRST_PAGE)
-        self.show_manual(f"{self._tabs.tabText(self._tabs.currentIndex()).lower()}.md")
+        workspace = self._tabs.tabText(self._tabs.currentIndex())
+        self.show_manual(_HELP_PAGES.get(workspace, f"{workspace.lower()}.md"))
 
     def _show_about(self) -> None:
         QMessageBox.about(

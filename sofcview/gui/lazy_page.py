@@ -22,11 +22,17 @@ class LazyPage(QStackedWidget):
     ) -> None:
         super().__init__()
         self._pool, self._load, self._build = pool, load, build
+        self.failure = ""
         self._placeholder = style.label(role="placeholder", wrap=True)
         self.addWidget(self._placeholder)
 
+    @property
+    def is_ready(self) -> bool:
+        return self.currentWidget() is not self._placeholder
+
     def showEvent(self, event: QShowEvent) -> None:
         if self.count() == 1 and self not in self._pool.jobs:
+            self.failure = ""
             self._placeholder.setText("Getting ready…")
             self._pool.submit(self, "Getting ready", self._work, self._add_workspace, self._explain)
 
@@ -43,4 +49,5 @@ class LazyPage(QStackedWidget):
 
     def _explain(self, error: BaseException) -> None:
         retry = " Open this tab again to carry on." if isinstance(error, Cancelled) else ""
-        self._placeholder.setText(describe_failure(error) + retry)
+        self.failure = describe_failure(error)
+        self._placeholder.setText(self.failure + retry)

@@ -29,8 +29,8 @@ from sofcview.gui import style
 FIRST_PAGE = "tutorial.md"
 # In the order of a new user's needs. Any other page follows.
 _ORDER = (
-    "tutorial", "good-images", "window", "micrographs", "reconstruct", "descriptors", "compare",
-    "topology", "study", "simulate", "projects", "reports", "models", "install", "commands",
+    "tutorial", "good-images", "window", "micrographs", "phase-map", "reconstruct", "descriptors",
+    "compare", "topology", "study", "simulate", "projects", "reports", "models", "install",
 )  # fmt: skip
 _PICTURE_POINTS = 700
 
@@ -94,6 +94,7 @@ class Manual(QDialog):
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._find_next)
         QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.search.setFocus)
+        self.contents.setCurrentRow(0)
 
     @property
     def page_name(self) -> str:

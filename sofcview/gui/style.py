@@ -36,6 +36,11 @@ def swatch(colour: str) -> QIcon:
     return QIcon(pixmap)
 
 
+def swatch_html(colour: str) -> str:
+    """A `swatch` within a label's rich text."""
+    return f'<span style="color: {colour}; background: {theme.DARK.hint}">■</span>'
+
+
 def slider(value: int, tip: str, minimum: int = 0, maximum: int = 100) -> QSlider:
     widget = QSlider(Qt.Orientation.Horizontal)
     widget.setRange(minimum, maximum)

@@ -42,7 +42,7 @@ LIGHT = Theme(
     warning="#fff3d0", error="#fde0de", empty="#f6f7f9", canvas="#f6f7f9", paper="#ffffff",
 )  # fmt: skip
 DARK = Theme(
-    window="#2e3138", field="#202328", stripe="#282b31", button="#3d414a", text="#e8eaee",
+    window="#2e3138", field="#202328", stripe="#282b31", button="#32363d", text="#e8eaee",
     hint="#aab1bc", disabled="#757b86", link="#82b8f2", good="#58d0a8", prompt="#24405e",
     warning="#55451a", error="#65292a", empty="#272a30", canvas="#737a86", paper="#dcdfe4",
 )  # fmt: skip

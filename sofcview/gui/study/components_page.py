@@ -30,8 +30,8 @@ class ComponentsPage(Page):
         self.canvas.view.addItem(self.overlay)
         self.title = style.label(role="title", wrap=True)
         legend = QLabel(
-            f'<font color="{POSITIVE_COLOUR}">■</font> raises the score &nbsp; '
-            f'<font color="{NEGATIVE_COLOUR}">■</font> lowers it'
+            f"{style.swatch_html(POSITIVE_COLOUR)} raises the score &nbsp; "
+            f"{style.swatch_html(NEGATIVE_COLOUR)} lowers it"
         )
         for box in (self.degree, self.component):
             box.currentIndexChanged.connect(self.draw)
