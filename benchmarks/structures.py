@@ -13,8 +13,8 @@ import tifffile
 from scipy import ndimage
 
 import sofcview
-from sofcview.inference.shape_fit import GRAIN_SETTINGS, grains_of
 from sofcview.microstructure.gaussian_field import gaussian_field
+from sofcview.microstructure.grain_model import GRAIN_SETTINGS, grains_of
 
 SHAPE, VOXEL_NM = (160, 320, 320), 50.0
 LABELS = {"pore": 0, "nickel": 1, "ceramic": 2}

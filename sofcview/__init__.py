@@ -30,6 +30,8 @@ _MODULES = {
     "topology.settings": ("Preparation", "Region", "TopologySettings"),
     "training.conditions": ("Conditions",),
     "training.order": ("Order",),
+    "workflows.analyse": ("analyse",),
+    "workflows.batch": ("batch", "open_project"),
     "workflows.compare": ("compare", "round_trip"),
     "workflows.export": ("export_volume",),
     "workflows.profile": ("profile", "save_profile"),

@@ -5,7 +5,7 @@ from support import ANODE, section, text_of
 
 import sofcview
 from sofcview import Estimate, Parameters
-from sofcview.inference.comparison import _difference
+from sofcview.projects.comparison import _difference
 
 LABELS = "pore=0,nickel=1,ceramic=2"
 

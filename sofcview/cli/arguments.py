@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from sofcview.cli.image_arguments import (
+    add_batch_options,
     add_info_options,
     add_prediction_options,
     add_profile_options,
@@ -115,6 +116,8 @@ def command_parser() -> tuple[Parser, list[str]]:
     add_prediction_options(command)
     _add_output(command, "DIR")
     add_volume_choices(command)
+
+    add_batch_options(add_command("batch", "all the images of a project, into a table"))
 
     command = add_command("generate", "a realisation of the stochastic model")
     _add_output(command, "FILE")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import sofcview
+from sofcview.cli.image_arguments import painting_options
 from sofcview.cli.output import Outcome, table
 from sofcview.cli.simulate import conditions_of
 from sofcview.core.errors import InputError
@@ -14,9 +15,9 @@ from sofcview.core.progress import Progress
 from sofcview.core.volume import Volume
 from sofcview.files.access import require_writable
 from sofcview.files.folders import images_in
-from sofcview.inference.comparison import Side
 from sofcview.inference.structures import FittedStructures
 from sofcview.microstructure.choices import structure_named
+from sofcview.projects.comparison import Side
 from sofcview.report import comparison_text
 from sofcview.workflows.compare import compare, round_trip
 
@@ -92,7 +93,9 @@ def _open(side: Namespace, progress: Progress) -> Volume | FittedStructures:
     facts = {
         key: getattr(side, key) for key in ("pixel_nm", "brighter", "labels", "model", "anyway")
     }
-    prediction = sofcview.predict(images, progress=progress, **facts)
+    prediction = sofcview.predict(
+        images, setup=side.setups, progress=progress, **facts, **painting_options(side)
+    )
     return FittedStructures.of(prediction, structure_named(side.structure))
 
 
@@ -102,7 +105,7 @@ def _name_of(side: Namespace) -> str:
 
 
 def _side_document(side: Side) -> dict[str, Any]:
-    found = side.reconstruction
+    found = side.analysis.result if side.analysis else None
     return {
         "name": side.name,
         "kind": side.volume.kind.value,
@@ -111,7 +114,7 @@ def _side_document(side: Side) -> dict[str, Any]:
         "descriptors": side.descriptors.nested(
             lambda v: asdict(v) if isinstance(v, Estimate) else v
         ),
-        "sources": found and {key: source.value for key, source in found.sources.items()},
-        "structure": found and found.structures.used.value,
+        "sources": found and found.sources,
+        "structure": found and found.structure,
         "distributions": side.distributions and {c.key: c.as_dict() for c in side.distributions},
     }

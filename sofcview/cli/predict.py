@@ -1,20 +1,23 @@
 """`sofcview predict`."""
 
+import json
 from argparse import Namespace
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from sofcview.cli.image_arguments import setup_from
+from sofcview.cli.image_arguments import painting_options, setup_from
 from sofcview.cli.output import Outcome, table
 from sofcview.core.errors import InputError
 from sofcview.core.estimate import Estimate
+from sofcview.core.image_setup import ImageSetup
 from sofcview.core.phases import LEGEND
 from sofcview.core.progress import Progress
+from sofcview.core.version import __version__
 from sofcview.files.access import require_not_source, require_writable
-from sofcview.files.images import read_image
 from sofcview.inference.model_store import load_model
 from sofcview.inference.prediction import Prediction
+from sofcview.projects.encoding import encode
 from sofcview.report import tables
 from sofcview.report.methods import solids_statement
 from sofcview.workflows import predict as workflow
@@ -29,11 +32,7 @@ def run_predict(options: Namespace, progress: Progress) -> Outcome:
         part = progress.part(index / len(options.images), (index + 1) / len(options.images))
         try:
             map_path = phase_map_path(options, index)
-            if index > 0 and (setup := chosen["setup"]).strokes:
-                # They lie on the first image, and carry over to the others.
-                chosen["painted"] = [read_image(options.images[0], setup=setup)]
-                chosen["setup"] = replace(setup, strokes=())
-            prediction = workflow.predict(path, progress=part, **chosen)
+            prediction = workflow.predict(path, progress=part, **_for_one(chosen, options, index))
             if map_path is not None:
                 workflow.save_phase_map(prediction, map_path, options.overwrite)
         except InputError as error:
@@ -53,7 +52,25 @@ def run_predict(options: Namespace, progress: Progress) -> Outcome:
 
 def prediction_options(options: Namespace) -> dict[str, Any]:
     names = ("brighter", "labels", "model", "anyway")
-    return {name: getattr(options, name) for name in names} | {"setup": setup_from(options)}
+    if options.setups and setup_from(options) != ImageSetup(
+        profile_line=setup_from(options).profile_line
+    ):
+        raise InputError(
+            "--setup takes the place of the other options about an image; give one or the other."
+        )
+    if options.setups and len(options.setups) != len(options.images):
+        raise InputError("Give --setup once for each image.")
+    setup = {"setup": options.setups or setup_from(options)}
+    return {name: getattr(options, name) for name in names} | setup | painting_options(options)
+
+
+def _for_one(chosen: dict[str, Any], options: Namespace, index: int) -> dict[str, Any]:
+    """Each image is predicted alone, but the others' strokes carry over to it."""
+    shared = chosen["setup"]
+    setups = options.setups or [shared, *[replace(shared, strokes=())] * (len(options.images) - 1)]
+    others = [pair for i, pair in enumerate(zip(options.images, setups, strict=True)) if i != index]
+    lent = [pair for pair in others if pair[1].strokes and not options.own_strokes]
+    return chosen | {"setup": setups[index], "painted": [*lent, *chosen["painted"]]}
 
 
 def phase_map_path(options: Namespace, index: int) -> Path | None:
@@ -77,8 +94,10 @@ def prediction_document(prediction: Prediction) -> dict[str, Any]:
         "model": prediction.model.name,
         "parameters": _estimates(prediction.parameters),
         "volume_fraction": _estimates(prediction.volume_fraction),
+        "recipe": json.loads(encode(prediction.recipe)),
+        "version": __version__,
         "pores_only": prediction.pores_only,
-        "analysed_anyway": bool(workflow.anyway_reasons(prediction)),
+        "analysed_anyway": bool(prediction.anyway_reasons),
         "more_images_to_halve": prediction.more_images,
         "warnings": [asdict(notice) for notice in prediction.warnings],
     }
@@ -89,7 +108,7 @@ def _estimates(by_key: dict[str, Estimate | None]) -> dict[str, Any]:
 
 
 def prediction_text(prediction: Prediction) -> str:
-    lines = [f"Analysed anyway. {reason}" for reason in workflow.anyway_reasons(prediction)]
+    lines = [f"Analysed anyway. {reason}" for reason in prediction.anyway_reasons]
     if prediction.pores_only:
         return "\n".join([*lines, "The solids cannot be told apart, so these are the pores alone."])
     rows, advice = (

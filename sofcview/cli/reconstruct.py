@@ -43,13 +43,14 @@ def run_reconstruct(options: Namespace, progress: Progress) -> Outcome:
             save_phase_map(result.prediction, map_path, options.overwrite, index)
 
     side, fitted = result.measured_side_voxels, result.structures
+    sources = {key: source.value for key, source in result.sources.items()}
     document = {
         "file": str(options.images[0]),
         "files": [str(path) for path in options.images],
         **prediction_document(result.prediction),
         "warnings": [asdict(notice) for notice in result.notices()],
         "descriptors": result.descriptors.nested(asdict),
-        "sources": {key: source.value for key, source in result.sources.items()},
+        "sources": sources,
         "stereology_pixel_nm": result.section_nm,
         "structure": {
             "used": fitted.used.value,
@@ -65,7 +66,7 @@ def run_reconstruct(options: Namespace, progress: Progress) -> Outcome:
     }
     text = (
         f"{prediction_text(result.prediction)}\n\n"
-        f"{table(tables.descriptor_rows(result.descriptors, sources=result.sources))}\n"
+        f"{table(tables.descriptor_rows(result.descriptors, sources=sources))}\n"
         f"{methods.structure_statement(fitted)}\n{methods.anisotropy_statement(fitted)}\n"
         f"{tables.descriptor_caption(result)}\n{tables.descriptor_advice(result.more_images)}\n\n"
         f"Wrote {outputs[0]} and {outputs[1]}."

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from sofcview.cli.image_arguments import add_labels
+from sofcview.cli.image_arguments import add_labels, add_setups
 from sofcview.cli.option_types import (
     by_phase,
     items,
@@ -114,10 +114,10 @@ class _OfSide(argparse.Action):
         values: Any,
         name: str | None = None,
     ) -> None:
-        if options.sides:
-            options.sides[-1][self.dest] = values
-        else:
-            setattr(options, self.dest, values)
+        own = options.sides[-1] if options.sides else vars(options)
+        if self.dest in ("setups", "strokes_of"):
+            values = [*(own.get(self.dest) or ()), values]
+        own[self.dest] = True if self.nargs == 0 else values
 
 
 def add_compare_options(command: argparse.ArgumentParser) -> None:
@@ -141,6 +141,11 @@ def add_compare_options(command: argparse.ArgumentParser) -> None:
     add("--pixel-nm", action=_OfSide, type=pixel_size, metavar="X")
     add("--brighter", action=_OfSide, choices=("ceramic", "nickel"), type=str.lower)
     add("--structure", action=_OfSide, choices=_STRUCTURES)
+    add_setups(
+        lambda *names, action, **rest: add(
+            *names, action=_OfSide, **{"nargs": 0} if action == "store_true" else {}, **rest
+        )
+    )
     add = command.add_argument
     add(
         "--round-trip",

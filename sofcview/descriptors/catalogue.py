@@ -197,6 +197,13 @@ DESCRIPTORS = {
         CONNECTED_INTERFACE_AREA,
     )
 }
+KEY_OF_FLAT: dict[str, Key] = {
+    key if part is None else f"{key}.{part.key}": (key, part)
+    for key, descriptor in DESCRIPTORS.items()
+    for part in descriptor.parts
+}
+# What a section shows with no 3D model.
+SECTION_KEYS = (VOLUME_FRACTION.key, SURFACE_AREA.key, MEAN_CHORD.key, TPB.key, INTERFACE_AREA.key)
 # Those of the paper's Table 3.
 PAPER_KEYS = (*DESCRIPTORS,)[:5]
 # The rest take ten times as long.
@@ -258,6 +265,12 @@ class Descriptors(Generic[Value]):
             for key, row in nested.items()
             for phase in DESCRIPTORS[key].parts
         })  # fmt: skip
+
+    @classmethod
+    def of_flat(
+        cls, flat: dict[str, Value | None], pores_only: bool = False
+    ) -> "Descriptors[Value]":
+        return cls({KEY_OF_FLAT[key]: value for key, value in flat.items()}, pores_only)
 
     def nested(self, convert: Callable[[Value], Other]) -> dict[str, object]:
         """The layout of the command line's JSON."""

@@ -1,31 +1,16 @@
 """Curves that say more than one number can: sizes, chord lengths and two-point functions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from sofcview.core.phases import Phase
+from sofcview.descriptors.curves import Curves
 from sofcview.descriptors.lines import chords, lines_along, pair_counts
 from sofcview.descriptors.sizes import Radii
 
 _POINTS = 41
 _LAGS = 24
-
-
-@dataclass(frozen=True)
-class Curves:
-    key: str
-    title: str
-    x_label: str
-    y_label: str
-    x_um: np.ndarray
-    # Indexed (phase, point). NaN where there is nothing to count.
-    values: np.ndarray
-
-    def as_dict(self) -> dict[str, list[float | None]]:
-        rows = {"x_um": self.x_um} | {phase.key: self.values[phase] for phase in Phase}
-        return {k: [None if np.isnan(v) else v for v in row.tolist()] for k, row in rows.items()}
 
 
 def line_curves(

@@ -1,7 +1,5 @@
 """Fractions, sizes and TPB in bands that run parallel to a line across a section."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from sofcview.core.errors import InputError
@@ -10,6 +8,7 @@ from sofcview.core.image_setup import Point
 from sofcview.core.phases import Interface, Phase
 from sofcview.core.threads import parallel_map
 from sofcview.descriptors import sections
+from sofcview.descriptors.curves import Band
 
 # Each band is cut into this many pieces, whose scatter gives its intervals.
 _PIECES = 8
@@ -24,18 +23,6 @@ _PIXELS_AT_ONCE = 1 << 20
 _OVERLAP_ROWS = 4
 # The columns of a table of sums.
 _PIXELS, _AREAS, _TPB = slice(0, 3), slice(3, 6), 6
-
-
-@dataclass(frozen=True)
-class Band:
-    """The lists are in `Phase` order. `None` is not known."""
-
-    from_um: float
-    to_um: float
-    area_um2: float
-    volume_fraction: list[Estimate | None]
-    mean_chord_um: list[Estimate | None]
-    tpb_per_um2: Estimate | None
 
 
 def measure_bands(

@@ -12,6 +12,12 @@ from sofcview.core.threads import blocks, parallel_map
 LabelValues = Mapping[str, float] | Mapping[Phase, float]
 
 
+def label_pairs(labels: LabelValues | None) -> tuple[tuple[str, float], ...] | None:
+    """As a recipe holds them."""
+    value_of = {phase_named(name): float(value) for name, value in (labels or {}).items()}
+    return tuple((phase.key, value_of[phase]) for phase in sorted(value_of)) or None
+
+
 def to_phases(values: np.ndarray, labels: LabelValues | None) -> np.ndarray:
     """`labels` gives each phase's value; without it only sofcview's own values are accepted."""
     value_of = {phase_named(name): value for name, value in (labels or FILE_VALUES).items()}

@@ -1,5 +1,6 @@
 """Where models are kept, and the record in which each says what it was trained for."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -7,11 +8,13 @@ from sofcview.core.errors import InputError
 from sofcview.core.resources import MODELS
 from sofcview.core.settings import own_models_folder
 from sofcview.files.access import StrPath
+from sofcview.files.checksums import sha256_of
 from sofcview.files.records import read_record
 
 DEFAULT_MODEL = "default"
 METHODS = ("ensemble", "paper")
 RECORD_FILE = "training.json"
+CALIBRATION_FILE = "calibration.json"
 FORMAT = 1
 EVALUATION_FOLDER, EVALUATION_RECORD, EVALUATION_PDF = (
     "evaluation",
@@ -38,6 +41,17 @@ def find_model(name: StrPath) -> Path:
         known = ", ".join(listed)
         raise InputError(f"'{name}' is neither a listed model ({known}) nor a model's folder.")
     return folder
+
+
+def model_checksum(name: StrPath) -> str:
+    """Of its networks and their calibration."""
+    folder = find_model(name)
+    return _checksum(folder, (folder / RECORD_FILE).stat().st_ctime_ns)
+
+
+@lru_cache(maxsize=8)
+def _checksum(folder: Path, written_ns: int) -> str:
+    return sha256_of([*sorted(folder.glob("member_*.onnx")), folder / CALIBRATION_FILE])
 
 
 def read_model_record(folder: Path) -> dict[str, Any]:

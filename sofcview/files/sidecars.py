@@ -11,7 +11,7 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "
 
 
 def header_beside(image: Path, shape: Shape) -> Header | None:
-    for path in _candidates(image):
+    for path in sidecars_of(image):
         # Only an image with a text file pays for this import.
         from charset_normalizer import from_bytes
 
@@ -26,7 +26,7 @@ def header_beside(image: Path, shape: Shape) -> Header | None:
     return None
 
 
-def _candidates(image: Path) -> list[Path]:
+def sidecars_of(image: Path) -> list[Path]:
     """In any letter case; one that is spelled like the image comes first."""
     endings = (f"-{image.suffix[1:]}.hdr", ".hdr", ".txt", f"{image.suffix}.txt")
     wanted = {(image.stem + ending).casefold() for ending in endings}

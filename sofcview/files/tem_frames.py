@@ -79,6 +79,14 @@ def tem_frames(path: Path) -> list[Frame]:
     return frames
 
 
+def companions_of(path: Path) -> list[Path]:
+    """The other files of an EMI and SER pair."""
+    if path.suffix.lower() == ".emi":
+        return series_of(path)
+    name = emi_name(path)
+    return [each for each in path.parent.iterdir() if each.name.casefold() == name] if name else []
+
+
 def series_of(emi: Path) -> list[Path]:
     """The SER files that hold an EMI file's pictures."""
     return sorted(path for path in emi.parent.iterdir() if emi_name(path) == emi.name.casefold())

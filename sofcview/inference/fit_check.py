@@ -1,17 +1,16 @@
 """The image beside what the microscope would see of the prediction, with the statistics of both."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from sofcview.core.phases import Phase
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.volume import Volume
-from sofcview.descriptors.distributions import Curves, line_curves
+from sofcview.descriptors.distributions import line_curves
 from sofcview.descriptors.measure import CURVE_REACH_CHORDS
 from sofcview.inference.binning import binned
 from sofcview.inference.pore_filling import pores_look_filled
 from sofcview.inference.structures import FittedStructures
+from sofcview.projects.result import FitCheck
 from sofcview.sem.backscatter import counts_by_phase
 from sofcview.sem.materials import CGO, RESIN, YSZ
 from sofcview.sem.microscope import Microscope, Specimen
@@ -20,19 +19,6 @@ _SIDE_PIXELS = 160
 _SIDE_HALF_LENGTHS = 24
 _DEPTH_VOXELS = 64
 _ELECTRONS = 500
-
-
-@dataclass(frozen=True)
-class FitCheck:
-    # The middle of the first image, and as much of the prediction. Greys are from 0 to 1, unless
-    # the image came segmented, when both are `Phase` labels.
-    measured: np.ndarray
-    simulated: np.ndarray
-    pixel_nm: float
-    # What was simulated. Empty for labels.
-    conditions: str
-    measured_curves: list[Curves]
-    predicted_curves: list[Curves]
 
 
 def check_fit(

@@ -16,6 +16,8 @@ from sofcview.microstructure.excursion_model import Parameters
 
 # Past this many times the images in hand, the answer hangs on the last digit of a small variance.
 _MOST_TIMES_THE_IMAGES = 40
+# In λY and log λZ, as sections across a real anode scatter: about 9 % of each fraction.
+_BETWEEN_PLACES = np.array([0.08, 0.07, 0, 0, 0, 0])
 # The phase map's error in λY, log p3 and p4, over the share of pixels expected to be wrong.
 # These covered 90 % of simulated images with solids of one grey.
 _PORE_SPREADS_PER_WRONG_SHARE = np.array([2.6, 0, 0, 0, 3.2, 4.3])
@@ -31,6 +33,7 @@ class Posterior:
     area_um2: float
     # Of different fields. One that overlaps another counts for its new share.
     images: float = 1.0
+    allows_for_places: bool = False
 
     @classmethod
     def of_section(
@@ -99,6 +102,13 @@ class Posterior:
         scores = offsets * np.sqrt(np.outer(weights, np.maximum(excess, 0) / spread))
         images = sum(section.images for section in sections)
         return cls(mean, view + scores.T @ scores, phase_map, float(areas.sum()), images)
+
+    def allowing_for_places(self) -> "Posterior":
+        """A real anode's fractions vary from place to place by more than chance."""
+        if self.allows_for_places:
+            return self
+        view = self.field_of_view_covariance + np.diag(_BETWEEN_PLACES**2) / max(self.images, 1)
+        return replace(self, field_of_view_covariance=view, allows_for_places=True)
 
     def of_share(self, share: float) -> "Posterior":
         """As if only this share of the field had been seen."""

@@ -15,6 +15,7 @@ from sofcview.inference.overlaps import find_overlaps
 from sofcview.inference.posterior import Posterior, images_to_halve
 from sofcview.inference.section import Section
 from sofcview.microstructure.excursion_model import Parameters
+from sofcview.projects.recipe import Recipe
 
 # An image with less than this share of new field is a repeat.
 _SMALLEST_NEW_SHARE = 0.2
@@ -33,6 +34,8 @@ class Prediction:
     new_shares: tuple[float, ...]
     # Nickel and ceramic cannot be told apart. The posterior then holds the pores' shapes alone.
     pores_only: bool = False
+    # What repeats it.
+    recipe: Recipe | None = None
 
     @cached_property
     def parameters(self) -> dict[str, Estimate | None]:
@@ -68,6 +71,14 @@ class Prediction:
     def stated_brighter(self) -> str | None:
         """As exports give it. Sections that came segmented have no brighter solid."""
         return None if self.sections[0].came_segmented else self.brighter.key
+
+    @property
+    def anyway_reasons(self) -> list[str]:
+        """Why its images would have been turned away. Empty unless the user insisted."""
+        raised = {
+            each for s in self.sections for each in objections_to(s, self.brighter, self.model)
+        }
+        return [notice.message for notice in self.warnings if notice in raised]
 
     def phase_map(self, image: int = 0) -> np.ndarray:
         """`Phase` labels on that image's analysed pixels. With `pores_only`, solid is ceramic."""

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from sofcview.core.estimate import Estimate, Notice
 from sofcview.core.lengths import check_size_nm
@@ -12,15 +11,14 @@ from sofcview.core.progress import SILENT, Progress
 from sofcview.core.volume import Volume, check_volume_shape
 from sofcview.descriptors.catalogue import DESCRIPTORS, PAPER_KEYS, QUICK_KEYS, Descriptors
 from sofcview.descriptors.distributions import Curves
-from sofcview.inference.descriptor_intervals import Estimator, Intervals, Source
+from sofcview.inference.descriptor_intervals import Estimator
+from sofcview.inference.intervals import Intervals, Source
 from sofcview.inference.phase_maps import phase_map_at
 from sofcview.inference.prediction import Prediction
 from sofcview.inference.structures import FittedStructures
 from sofcview.microstructure.choices import VolumeChoices
 from sofcview.microstructure.continuation import continued
-
-if TYPE_CHECKING:
-    from sofcview.inference.fit_check import FitCheck
+from sofcview.projects.result import FitCheck
 
 # Of the coarsest phase. The margin over 20 covers the chord's prediction and its scatter.
 _CHORDS_ACROSS = 23
@@ -46,7 +44,7 @@ class Reconstruction:
     section_nm: float
     # These come with the slow descriptors.
     distributions: list[Curves] | None = None
-    fit: "FitCheck | None" = None
+    fit: FitCheck | None = None
 
     @property
     def prediction(self) -> Prediction:
@@ -78,19 +76,7 @@ class Reconstruction:
         )
 
     def notices(self, legend: Legend = LEGEND) -> list[Notice]:
-        notices = [*self.prediction.warnings]
-        if (stretch := self.structures.anisotropy).is_notable:
-            message = (
-                f"{stretch.image}: its grains are {stretch.ratio:.2f} times as long as wide, at "
-                f"{stretch.degrees:.0f}° to the rows. The method takes the sample to be the same "
-                "in every direction, so only the fractions are safe. If the section was tilted, "
-                "correct for that."
-            )
-            notices.append(Notice("anisotropic", message))
-        if (favoured := self.structures.favoured) not in (None, self.structures.used):
-            assert favoured is not None
-            message = f"The image favours {favoured.title}, but the volume is of {self.structures.used.title}."
-            notices.append(Notice("unfavoured_structure", message))
+        notices = self.structures.notices()
         for phase in self.intervals.marginal_phases:
             message = (
                 f"{legend.names[phase]} is close to losing its connection across the volume, so "

@@ -13,31 +13,11 @@ import numpy as np
 
 from sofcview.core.resources import EMULATORS
 from sofcview.inference.shape_statistics import ShapeStatistics
-from sofcview.microstructure.grain_model import Grains, Triple
 
-GRAIN_SETTINGS = 14
 SETTING_SPREAD = 0.55
 # No map counts for more than this, since its networks and the emulator have errors of their own.
 _SUREST_AREA_HALF_LENGTHS2 = 50.0**2
 _STEPS = 25
-
-
-def grains_of(settings: np.ndarray, fractions: np.ndarray | Triple, radius_nm: float) -> Grains:
-    sizes, spreads, stiffnesses, tensions, (rounding, spacing) = np.split(settings, [3, 6, 9, 12])
-
-    def ratios(values: np.ndarray, reach: float) -> np.ndarray:
-        return np.exp(reach * (values - values.mean()))
-
-    return Grains(
-        tuple(np.asarray(fractions).tolist()),
-        radius_nm,
-        tuple(ratios(sizes, 0.6).tolist()),
-        tuple((0.38 * (1 + spreads)).tolist()),
-        tuple(ratios(stiffnesses, 1.0).tolist()),
-        tuple((1.5 * ratios(tensions, 1.0) / ratios(tensions, 1.0).sum()).tolist()),
-        0.36 * 2 ** float(rounding),
-        0.8 * float(spacing),
-    )
 
 
 def emulator_input(fractions: np.ndarray, settings: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Statistics of phase maps that tell the 3D models apart, and do not depend on the scale.
 
-Pair statistics alone hardly do. These add the curvature of the boundaries, the necks and gaps that
-a little blur closes, and the angles at the triple points. Lengths count in half-lengths: the lag at
+Pair statistics alone hardly do. These add the curvature of the boundaries, the islands' shapes, the
+necks and gaps that a little blur closes, and the angles at the triple points. Lengths count in half-lengths: the lag at
 which two points' chance of differing is half of its final value.
 """
 
@@ -23,6 +23,7 @@ _CELLS_PER_HALF_LENGTH = 4.5
 # This hides what a network's map gets wrong about rough edges.
 _CLEANING_CELLS = 1.0
 _BLURS_HALF_LENGTHS = (0.4, 0.9, 1.8)
+_BESIDE = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]], np.uint8)
 _LEVELS = (0.3, 0.7)
 # More would be more certain than the models are true.
 _MOST_CELLS = 250_000
@@ -120,11 +121,27 @@ def _local_sums(labels: np.ndarray, fractions: np.ndarray) -> np.ndarray:
         *(coarse * coarse),
         *(fine * fine * fine),
         *(middle * middle * middle),
+        *(each for inside in is_phase for each in _islands(inside)),
         *_turning(is_phase),
         *(each for level in _LEVELS for each in _turning(blurred[0] > level)),
     ]
     weights = counted.ravel().astype(np.float32)
     return np.array([weights.sum(), *(each.ravel() @ weights for each in quantities)], float)
+
+
+def _islands(inside: np.ndarray) -> np.ndarray:
+    """At each cell of an island: how round it is, and how small. Both fade to 0 in a network."""
+    islands, count = ndimage.label(inside)
+    areas = np.bincount(islands.ravel(), minlength=count + 1) + 1e-9
+    open_sides = 4 - ndimage.correlate(inside.view(np.uint8), _BESIDE, mode="nearest")
+    perimeters = np.pi / 4 * np.bincount(islands.ravel(), open_sides.ravel(), count + 1) + 1
+    roundness = np.minimum(4 * np.pi * areas / perimeters**2, 1) ** 2
+    smallness = np.exp(-areas / (3 * _CELLS_PER_HALF_LENGTH) ** 2)
+    # An island that the edge cuts may be part of anything.
+    cut = np.unique(np.concatenate([islands[0], islands[-1], islands[:, 0], islands[:, -1], [0]]))
+    values = np.array([roundness, smallness], np.float32)
+    values[:, cut[areas[cut] > (4 * _CELLS_PER_HALF_LENGTH) ** 2]] = values[:, 0] = 0
+    return values[:, islands]
 
 
 def _turning(inside: np.ndarray) -> np.ndarray:
@@ -135,7 +152,9 @@ def _turning(inside: np.ndarray) -> np.ndarray:
 
 
 def _scale_free(means: np.ndarray, fractions: np.ndarray) -> np.ndarray:
-    areas, tpb, triple, variances, third_moments, turning = np.split(means, [3, 4, 7, 16, 22])
+    areas, tpb, triple, variances, third_moments, islands, turning = np.split(
+        means, [3, 4, 7, 16, 22, 28]
+    )
     variances, triple = variances + 1e-6, triple + 1e-7
     return np.concatenate([
         np.sqrt(np.maximum(areas, 0)),
@@ -143,5 +162,6 @@ def _scale_free(means: np.ndarray, fractions: np.ndarray) -> np.ndarray:
         triple[:2] / triple.sum(),
         np.log(variances / np.tile(fractions * (1 - fractions), 3)),
         third_moments / variances[:6] ** 1.5,
+        np.sqrt(islands / np.repeat(fractions, 2)),
         turning,
     ])  # fmt: skip

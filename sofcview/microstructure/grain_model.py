@@ -20,6 +20,7 @@ from sofcview.core.volume import Kind, Volume, check_volume_shape
 
 Triple = tuple[float, float, float]
 
+GRAIN_SETTINGS = 17
 RADIUS_CELLS = 3.0
 _RADIUS_RANGE_CELLS = (1.0, 14.0)
 # Before they grow, the balls' volumes add up to this share of the box.
@@ -57,6 +58,27 @@ class Grains:
     clumpings: Triple = (0.0, 0.0, 0.0)
     # Of the balls, if not `fractions`. The same seed then gives the same balls for any fractions.
     packed_fractions: Triple | None = None
+
+
+def grains_of(settings: np.ndarray, fractions: np.ndarray | Triple, radius_nm: float) -> Grains:
+    """From `GRAIN_SETTINGS` numbers between -1 and 1, which span the model's usual shapes."""
+    sizes, spreads, stiffnesses, tensions, clumpings = settings[:15].reshape(5, 3)
+    rounding, spacing = settings[15:]
+
+    def ratios(values: np.ndarray, reach: float) -> np.ndarray:
+        return np.exp(reach * (values - values.mean()))
+
+    return Grains(
+        tuple(np.asarray(fractions).tolist()),
+        radius_nm,
+        tuple(ratios(sizes, 0.6).tolist()),
+        tuple((0.38 * (1 + spreads)).tolist()),
+        tuple(ratios(stiffnesses, 1.0).tolist()),
+        tuple((1.5 * ratios(tensions, 1.0) / ratios(tensions, 1.0).sum()).tolist()),
+        0.36 * 2 ** float(rounding),
+        0.8 * float(spacing),
+        tuple((0.97 * np.tanh(1.8 * clumpings)).tolist()),
+    )
 
 
 @serial_blas()

@@ -8,7 +8,7 @@ from sofcview.descriptors.catalogue import DESCRIPTORS
 from sofcview.report.tables import cell_text, part_name, value_text
 
 if TYPE_CHECKING:
-    from sofcview.inference.comparison import Comparison, Difference, Side
+    from sofcview.projects.comparison import Comparison, Difference, Side
 
 LETTERS = ("A", "B")
 
@@ -19,7 +19,7 @@ def side_title(letter: str, side: "Side") -> str:
 
 def difference_rows(comparison: "Comparison") -> list[list[str]]:
     """Like the paper's Table 4."""
-    has_intervals = any(side.reconstruction for side in comparison.sides)
+    has_intervals = any(side.analysis for side in comparison.sides)
     headings = [
         f"{letter}: {side.origin}" for letter, side in zip(LETTERS, comparison.sides, strict=True)
     ]
@@ -84,7 +84,7 @@ def _percent_text(share: Estimate) -> str:
 
 def comparison_caption(comparison: "Comparison") -> str:
     caption = f"Both at {comparison.voxel_nm:g} nm voxels, with paths along {comparison.axis}."
-    if not any(side.reconstruction for side in comparison.sides):
+    if not any(side.analysis for side in comparison.sides):
         return f"{caption} These are the two volumes' own values, so they have no intervals."
     return (
         f"{caption} In brackets, 90 % intervals. “Differs” marks an interval that leaves out 0, "

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from sofcview.core.version import __version__
 from sofcview.descriptors.catalogue import Descriptor
 from sofcview.inference.prediction import Prediction
-from sofcview.inference.reconstruction import Reconstruction
-from sofcview.inference.structures import FittedStructures
 from sofcview.report.image_facts import preparation_sentences
 
 if TYPE_CHECKING:
-    from sofcview.inference.fit_check import FitCheck
+    from sofcview.inference.intervals import Intervals
+    from sofcview.inference.reconstruction import Reconstruction
+    from sofcview.inference.structures import FittedStructures
 
 
 def solids_statement(prediction: Prediction) -> str:
@@ -54,7 +54,7 @@ def _parameter_method(prediction: Prediction) -> str:
     )
 
 
-def structure_statement(fitted: FittedStructures) -> str:
+def structure_statement(fitted: "FittedStructures") -> str:
     """Which 3D model the image favours, and which was used."""
     used = f"The volume is of {fitted.used.title}"
     if not fitted.misfits:
@@ -73,7 +73,7 @@ def structure_statement(fitted: FittedStructures) -> str:
     return f"The image {verdict} (misfit: {misfits}; a model's own sections give about 15). {used}{spans}."
 
 
-def anisotropy_statement(fitted: FittedStructures) -> str:
+def anisotropy_statement(fitted: "FittedStructures") -> str:
     found = fitted.anisotropy
     verdict = "anisotropic" if found.is_notable else "no notable anisotropy"
     return (
@@ -82,48 +82,38 @@ def anisotropy_statement(fitted: FittedStructures) -> str:
     )
 
 
-def fit_caption(fit: "FitCheck") -> str:
-    right = (
-        f"a simulated image of the prediction ({fit.conditions})"
-        if fit.conditions
-        else "a section of the prediction"
-    )
-    return f"Left: the middle of the image. Right: {right}. They should look alike, not the same."
-
-
 def definitions(descriptors: Iterable[Descriptor]) -> str:
     return " ".join(f"{d.title}: {d.meaning[0].lower()}{d.meaning[1:]}" for d in descriptors)
 
 
-def prediction_paragraph(reconstruction: Reconstruction) -> str:
-    prediction, fitted = reconstruction.prediction, reconstruction.structures
+def method_paragraphs(
+    fitted: "FittedStructures",
+    intervals: "Intervals",
+    seed: int,
+    section_nm: float,
+    reconstruction: "Reconstruction | None" = None,
+) -> list[str]:
+    prediction = fitted.prediction
     grains = (
         " A second model packs balls of the three phases, grows them until they meet and rounds "
         "them by threshold dynamics; it was fitted to 37 statistics of the phase map's shapes, "
         "which also decide between the two."
     )
-    volume = (
-        "Its top face is the phase map; what lies beneath is one possibility of many."
-        if reconstruction.choices.continues_image
-        else "It is statistically like the sample, and is not the structure beneath the image."
-    )
-    return (
-        f"Computed with sofcview {__version__}, seed {reconstruction.seed}. "
-        f"{solids_statement(prediction)} {_parameter_method(prediction)}{grains * bool(fitted.misfits)} "
-        f"{structure_statement(fitted)} {volume}"
-    )
-
-
-def method_paragraphs(reconstruction: Reconstruction) -> list[str]:
+    volume, modelled = "", "are its closed forms"
+    if reconstruction is not None:
+        modelled = f"were measured on {reconstruction.measured_on}, with paths along z"
+        volume = " It is statistically like the sample, and is not the structure beneath the image."
+        if reconstruction.choices.continues_image:
+            volume = " Its top face is the phase map; what lies beneath is one possibility of many."
     return [
-        prediction_paragraph(reconstruction),
-        f"Values from stereology were counted on the phase map at {reconstruction.section_nm:.4g} nm: "
-        "area from the boundaries that lines cross, and TPB length from the triple points. Values "
-        f"from the model were measured on {reconstruction.measured_on}, with paths along z. "
-        "Areas, chords and the TPB of rough surfaces depend on those sizes.",
-        definitions(reconstruction.descriptors),
-        "The 90 % intervals cover the limited field of view, the networks' errors, the scatter "
-        "between realisations and between the images given and, unless the image is just like the "
-        "random fields, the 3D model's own error, as found on simulated structures. They assume "
-        "that the sample is isotropic.",
+        f"Computed with sofcview {__version__}, seed {seed}. {solids_statement(prediction)} "
+        f"{_parameter_method(prediction)}{grains * bool(fitted.misfits)} {structure_statement(fitted)}{volume}",
+        f"Values from stereology were counted on the phase map at {section_nm:.4g} nm: area from "
+        "the boundaries that lines cross, and TPB length from the triple points. Values from the "
+        f"model {modelled}. Areas, chords and the TPB of rough surfaces depend on those sizes.",
+        definitions(intervals.estimates),
+        "The 90 % intervals cover the limited field of view, the networks' errors, and the scatter "
+        "between realisations and between the images given. Unless the image is just like the "
+        "random fields, they also cover the 3D model's own error and how a real anode varies from "
+        "place to place. They assume that the sample is isotropic.",
     ]

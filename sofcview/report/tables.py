@@ -8,8 +8,8 @@ from sofcview.core.phases import LEGEND, Interface, Legend, Phase
 from sofcview.descriptors.catalogue import DESCRIPTORS, PAPER_KEYS, Descriptors, Key, Part
 
 if TYPE_CHECKING:
-    from sofcview.inference.descriptor_intervals import Source
     from sofcview.inference.reconstruction import Reconstruction
+    from sofcview.projects.result import FitCheck
 
 # A cell that the one on its left runs on into. It prints as nothing.
 SPANNED = " "
@@ -64,7 +64,7 @@ def value_text(descriptors: Descriptors[Estimate] | Descriptors[float], key: Key
 def descriptor_rows(
     descriptors: Descriptors[Estimate] | Descriptors[float],
     legend: Legend = LEGEND,
-    sources: "dict[str, Source] | None" = None,
+    sources: dict[str, str] | None = None,
 ) -> list[list[str]]:
     """A row for each descriptor, and a header above each run of phases or interfaces.
 
@@ -77,7 +77,7 @@ def descriptor_rows(
         if not rows or (len(descriptor.parts) > 1 and header not in rows):
             rows.append(header)
         cells = [value_text(descriptors, (descriptor.key, part)) for part in descriptor.parts]
-        source = [sources[descriptor.key].value] if sources else []
+        source = [sources[descriptor.key]] if sources else []
         rows.append([descriptor.label, *cells, *[SPANNED] * (len(Phase) - len(cells)), *source])
     return rows
 
@@ -125,3 +125,12 @@ def _halving_advice(more_images: dict[str, int | None]) -> str:
     ]
     advice = f"More images of this size that would halve the intervals: {'; '.join(parts)}."
     return f"{advice} No number would for {', '.join(stuck)}." if stuck else advice
+
+
+def fit_caption(fit: "FitCheck") -> str:
+    right = (
+        f"a simulated image of the prediction ({fit.conditions})"
+        if fit.conditions
+        else "a section of the prediction"
+    )
+    return f"Left: the middle of the image. Right: {right}. They should look alike, not the same."

@@ -14,15 +14,13 @@ from sklearn.neural_network import MLPRegressor
 
 from sofcview.inference.phase_maps import PhaseMap
 from sofcview.inference.shape_fit import (
-    GRAIN_SETTINGS,
     SETTING_SPREAD,
     emulator_input,
     fractions_in,
-    grains_of,
 )
 from sofcview.inference.shape_statistics import ShapeStatistics
 from sofcview.microstructure.excursion_model import Parameters, generate
-from sofcview.microstructure.grain_model import generate_grains
+from sofcview.microstructure.grain_model import GRAIN_SETTINGS, generate_grains, grains_of
 
 _CASES_A_FILE = 250
 _HELD_OUT_SHARE = 0.15

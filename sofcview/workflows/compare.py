@@ -14,7 +14,6 @@ from sofcview.descriptors.measure import Measurement, check_axis, measure
 from sofcview.files.access import StrPath
 from sofcview.files.model_folders import DEFAULT_MODEL
 from sofcview.inference.binning import SMALLEST_SIDE
-from sofcview.inference.comparison import Comparison, Side
 from sofcview.inference.prediction import Prediction
 from sofcview.inference.reconstruction import (
     Reconstruction,
@@ -23,6 +22,8 @@ from sofcview.inference.reconstruction import (
 )
 from sofcview.inference.structures import FittedStructures
 from sofcview.microstructure.choices import VolumeChoices
+from sofcview.projects.comparison import Comparison, Side
+from sofcview.report.results import analysis_of
 from sofcview.sem.microscope import Microscope, Specimen
 from sofcview.workflows.predict import predict
 from sofcview.workflows.simulate import require_brighter, simulate
@@ -163,13 +164,25 @@ def _common_voxel_nm(
 def _measured(
     name: str, measurement: Measurement, early: Progress, late: Progress
 ) -> Iterator[Side]:
-    yield Side(name, measurement.volume, measurement.descriptors(QUICK_KEYS, early))
-    descriptors = measurement.descriptors(progress=late)
+    volume = measurement.volume
     yield Side(
-        name, measurement.volume, descriptors, measurement.distributions(along_every_axis=True)
+        name, volume, volume.size_text, {**measurement.descriptors(QUICK_KEYS, early).flat()}
+    )
+    values = measurement.descriptors(progress=late).flat()
+    yield Side(
+        name, volume, volume.size_text, {**values}, measurement.distributions(along_every_axis=True)
     )
 
 
 def _predicted(name: str, stages: Iterator[Reconstruction]) -> Iterator[Side]:
+    analysis = None
     for found in stages:
-        yield Side(name, found.volume, found.descriptors, found.distributions, found)
+        analysis = analysis_of(found, analysis)
+        yield Side(
+            name,
+            found.volume,
+            found.volume.size_text,
+            {**analysis.result.values},
+            found.distributions,
+            analysis,
+        )

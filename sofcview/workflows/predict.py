@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from sofcview.core.errors import InputError
@@ -12,15 +13,18 @@ from sofcview.core.phases import Phase, class_of_phase, solid_named
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.version import __version__
 from sofcview.files.access import StrPath
+from sofcview.files.checksums import fingerprint_of
 from sofcview.files.images import read_image
-from sofcview.files.labels import LabelValues
-from sofcview.files.model_folders import DEFAULT_MODEL
+from sofcview.files.labels import LabelValues, label_pairs
+from sofcview.files.model_folders import DEFAULT_MODEL, model_checksum
 from sofcview.files.phase_maps import read_section, write_phase_map
 from sofcview.inference.model_store import load_model
-from sofcview.inference.prediction import Prediction, objections_to, predict_sample
+from sofcview.inference.prediction import Prediction, predict_sample
 from sofcview.inference.section import Section, look_at, missing_pixel_size, segmented_section
+from sofcview.inference.shape_verdict import ShapeVerdict
 from sofcview.inference.strokes import Stroke
 from sofcview.inference.suitability import require_analysable
+from sofcview.projects.recipe import ImageInput, Recipe
 
 ImageSource = StrPath | Micrograph
 
@@ -34,8 +38,9 @@ def predict(
     model: StrPath = DEFAULT_MODEL,
     seed: int = 0,
     anyway: bool = False,
-    setup: ImageSetup | None = None,
-    painted: Sequence[Micrograph] = (),
+    setup: ImageSetup | Sequence[ImageSetup] | None = None,
+    painted: Sequence[Micrograph | tuple[StrPath, ImageSetup]] = (),
+    share_strokes: bool = True,
     progress: Progress = SILENT,
 ) -> Prediction:
     """The model's parameters and the phase map, from one image or several of one sample.
@@ -44,37 +49,67 @@ def predict(
     `labels`, such as `{"pore": 0, "nickel": 255, "ceramic": 128}`, the files are sections that are
     already segmented. `anyway` gives numbers for an image that would be turned away.
 
-    `setup` holds for every image, except that its strokes lie on the first. For a setup of its
-    own, give an image as `read_image(path, setup=...)`. Strokes carry over to all the images, and
-    so do those of the images in `painted`, which are not pooled.
+    One `setup` holds for every image, except that its strokes lie on the first; or give one for
+    each. Strokes carry over to all the images, unless not `share_strokes`, and so do those of the
+    images in `painted`, which are not pooled.
     """
     sources = [images] if isinstance(images, str | PathLike | Micrograph) else list(images)
     if not sources:
         raise InputError("No image was given.")
-    setups = [setup, *[setup and replace(setup, strokes=())] * (len(sources) - 1)]
-    micrographs = [
-        _open(source, pixel_nm, labels, own) for source, own in zip(sources, setups, strict=True)
+    if setup is None or isinstance(setup, ImageSetup):
+        setups = [setup, *[setup and replace(setup, strokes=())] * (len(sources) - 1)]
+    elif len(setups := [*setup]) != len(sources):
+        raise InputError(f"There are {len(sources)} images, but {len(setups)} setups.")
+    given = [
+        *zip(sources, setups, strict=True),
+        *((p, None) if isinstance(p, Micrograph) else p for p in painted),
     ]
-    loaded = load_model(model)
+    micrographs = [_open(source, pixel_nm, labels, own) for source, own in given]
+    loaded, count = load_model(model), len(sources)
     if labels is not None:
-        if setup is not None and setup.strokes:
+        if any(each.setup.strokes for each in micrographs):
             raise InputError("Sections that are already segmented cannot be painted.")
-        sections = [segmented_section(micrograph) for micrograph in micrographs]
-        return predict_sample(sections, Phase.CERAMIC, loaded, anyway)
+        sections, solid = [segmented_section(each) for each in micrographs], Phase.CERAMIC
+    else:
+        solid = _stated_brighter(micrographs[:count]) if brighter is None else solid_named(brighter)
+        sections = []
+        for index, micrograph in enumerate(micrographs):
+            part = progress.part(index / len(given), (index + 1) / len(given), "Finding the phases")
+            sections.append(look_at(micrograph, loaded.mapper.networks, seed, part))
+        sections = with_strokes(sections, solid, share_strokes, progress.muted())
+    inputs = tuple(
+        _input(source, each) for (source, _), each in zip(given, micrographs, strict=True)
+    )
+    said = None if brighter is None or labels else solid.key
+    recipe = Recipe(
+        inputs[:count],
+        str(model),
+        model_checksum(model),
+        said,
+        said is not None,
+        label_pairs(labels),
+        anyway,
+        inputs[count:],
+        share_strokes,
+        seed,
+    )
+    prediction = replace(predict_sample(sections[:count], solid, loaded, anyway), recipe=recipe)
+    return ShapeVerdict.of(prediction).prediction
 
-    solid = _stated_brighter(micrographs) if brighter is None else solid_named(brighter)
-    sections, count = [], len(sources) + len(painted)
-    for index, micrograph in enumerate([*micrographs, *painted]):
-        part = progress.part(index / count, (index + 1) / count, "Finding the phases")
-        sections.append(look_at(micrograph, loaded.mapper.networks, seed, part))
-    sections = with_strokes(sections, solid, progress.muted())
-    return predict_sample(sections[: len(sources)], solid, loaded, anyway)
+
+def _input(source: ImageSource, micrograph: Micrograph) -> ImageInput:
+    if isinstance(source, Micrograph):
+        return ImageInput(source.name, None, source.checksum, None, micrograph.setup)
+    seen = fingerprint_of(path := Path(source).absolute())
+    return ImageInput(path.name, str(path), seen.sha256, seen.beside_sha256, micrograph.setup)
 
 
 def with_strokes(
-    sections: list[Section], brighter: Phase, progress: Progress = SILENT
+    sections: list[Section], brighter: Phase, shared: bool = True, progress: Progress = SILENT
 ) -> list[Section]:
     """The sections of one sample, corrected by the strokes in their micrographs' setups."""
+    if not shared:
+        return [with_strokes([each], brighter, True, progress)[0] for each in sections]
     classes = {"darker": 1, "brighter": 2} | {p.key: class_of_phase(brighter)[p] for p in Phase}
     strokes = [
         [
@@ -100,24 +135,15 @@ def save_phase_map(
     write_phase_map(phases, section.pixel_nm, path, overwrite, facts, excluded)
 
 
-def anyway_reasons(prediction: Prediction) -> list[str]:
-    """Why its images would have been turned away. Empty unless the user insisted."""
-    raised = {
-        notice
-        for section in prediction.sections
-        for notice in objections_to(section, prediction.brighter, prediction.model)
-    }
-    return [notice.message for notice in prediction.warnings if notice in raised]
-
-
 def provenance(prediction: Prediction) -> dict[str, Any]:
     return {
         "version": __version__,
+        "inputs_sha256": prediction.recipe and " ".join(i.sha256 for i in prediction.recipe.images),
         "model": _header_text(prediction.model.name),
         "brighter": prediction.stated_brighter,
         "simulated": prediction.simulated,
         "warnings": " ".join(sorted({notice.name for notice in prediction.warnings})) or None,
-        "analysed_anyway": _header_text(" ".join(anyway_reasons(prediction))) or None,
+        "analysed_anyway": _header_text(" ".join(prediction.anyway_reasons)) or None,
         "notes": _header_text(" ".join(notice.message for notice in prediction.warnings)) or None,
     }
 

@@ -12,7 +12,7 @@ from sofcview.files.tables import write_csv
 from sofcview.inference.prediction import Prediction
 from sofcview.inference.profile import Profile, profile_of
 from sofcview.report.profile_text import profile_table
-from sofcview.workflows.predict import ImageSource, anyway_reasons, predict
+from sofcview.workflows.predict import ImageSource, predict
 
 
 def profile(
@@ -31,7 +31,7 @@ def profile(
     if line is None:
         raise InputError("A profile needs the line from which to measure.")
     found = profile_of(prediction, line, band_um)
-    if not anyway_reasons(prediction):
+    if not prediction.anyway_reasons:
         return found
     return replace(found, warnings=(Notice("analysed_anyway", "Analysed anyway."), *found.warnings))
 

@@ -1,6 +1,7 @@
 """From image files to a reconstruction, and the files that record it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,8 @@ def reconstruct(
     """
     choices = VolumeChoices(seed, structure_named(structure), continue_image, size, voxel_nm)
     prediction = predict(images, progress=progress.part(0, 0.05), **predict_options)
+    assert prediction.recipe is not None
+    prediction = replace(prediction, recipe=replace(prediction.recipe, choices=choices))
     fitted, middle = FittedStructures.of(prediction, choices.structure), 1 if quick else 0.3
     stages = reconstruct_in_stages(
         fitted, choices, progress.later(0.05, middle), progress.later(middle, 1)

@@ -2,34 +2,45 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Any
 
 from sofcview.core.estimate import Estimate, Notice
 from sofcview.core.volume import Volume
 from sofcview.descriptors.catalogue import Descriptors, Key
-from sofcview.descriptors.distributions import Curves
-from sofcview.inference.reconstruction import Reconstruction
+from sofcview.descriptors.curves import Curves
+from sofcview.projects.result import Analysis
 
 
 @dataclass(frozen=True)
 class Side:
     name: str
+    # All of it, unless the comparison comes from a project, which keeps a corner.
     volume: Volume
-    # Those of a given volume are its own, so they have no interval.
-    descriptors: Descriptors[float] | Descriptors[Estimate]
+    volume_size: str
+    # Keyed as "mean_chord_um.pore". Those of a given volume are its own, so they have no interval.
+    values: dict[str, Estimate | float | None]
     distributions: list[Curves] | None = None
-    reconstruction: Reconstruction | None = None
+    # Of a side that is predicted.
+    analysis: Analysis | None = None
+    # Of a side that is read from a file.
+    sha256: str | None = None
+
+    @property
+    def descriptors(self) -> Descriptors[Any]:
+        return Descriptors.of_flat(
+            self.values, bool(self.analysis and self.analysis.result.pores_only)
+        )
 
     @property
     def images(self) -> int:
         """How many different fields its numbers rest on. A given volume rests on none."""
-        return len(self.reconstruction.structures.maps) if self.reconstruction else 0
+        return self.analysis.result.field_count if self.analysis else 0
 
     @property
     def origin(self) -> str:
-        if self.reconstruction is None:
+        if self.analysis is None:
             return self.volume.kind.value
-        kind = "simulated " * self.reconstruction.prediction.simulated
+        kind = "simulated " * self.analysis.result.simulated
         return f"predicted from {self.images} {kind}image{'s' * (self.images > 1)}"
 
 
@@ -66,11 +77,12 @@ class Comparison:
     def voxel_nm(self) -> float:
         return self.first.volume.voxel_nm
 
-    @cached_property
+    @property
     def differences(self) -> Descriptors[Difference]:
         found: dict[Key, Difference | None] = {}
+        seconds = self.second.descriptors
         for key, first in self.first.descriptors.values.items():
-            second = self.second.descriptors[key]
+            second = seconds[key]
             found[key] = None if first is None or second is None else _difference(first, second)
         return Descriptors(found)
 
@@ -78,7 +90,7 @@ class Comparison:
         return [
             Notice(notice.name, f"{side.name}: {notice.message}")
             for side in self.sides
-            for notice in (side.reconstruction.notices() if side.reconstruction else ())
+            for notice in (side.analysis.result.notices if side.analysis else ())
         ]
 
 

@@ -1,0 +1,69 @@
+"""Which of the two 3D models a sample's phase maps favour."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sofcview.inference.phase_maps import PhaseMap, phase_maps
+from sofcview.inference.prediction import Prediction
+from sofcview.inference.shape_fit import Emulator
+from sofcview.inference.shape_statistics import ShapeStatistics
+from sofcview.microstructure.choices import Structure
+
+# Of the fields' misfit less the grains'. Between these the maps do not decide. The grains have more
+# settings, and so fit a little better by chance.
+_SURELY_FIELDS, _SURELY_GRAINS = 4.0, 9.0
+OWN_MISFIT, _POOR_MISFIT = 15.0, 40.0
+
+
+@dataclass(frozen=True)
+class ShapeVerdict:
+    # With wider intervals, unless the maps are just like the random fields.
+    prediction: Prediction
+    maps: list[PhaseMap]
+    seen: ShapeStatistics
+    # Empty, and `grain_settings` None, where the solids cannot be told apart.
+    misfits: dict[Structure, float]
+    grain_settings: np.ndarray | None
+
+    @staticmethod
+    def of(prediction: Prediction) -> "ShapeVerdict":
+        maps = phase_maps(prediction, prediction.seen_nm)
+        seen = ShapeStatistics.of_maps(maps)
+        fits = (
+            {}
+            if prediction.pores_only
+            else {s: Emulator.load(s.value).fit(seen) for s in Structure}
+        )
+        misfits = {structure: fit.misfit for structure, fit in fits.items()}
+        verdict = ShapeVerdict(
+            prediction, maps, seen, misfits, fits[Structure.GRAINS].settings if fits else None
+        )
+        if verdict.fields_match:
+            return verdict
+        return replace(
+            verdict,
+            prediction=replace(prediction, posterior=prediction.posterior.allowing_for_places()),
+        )
+
+    @property
+    def favoured(self) -> Structure | None:
+        """`None` if the maps do not decide."""
+        if not self.misfits or _SURELY_FIELDS <= self._grains_lead <= _SURELY_GRAINS:
+            return None
+        return self.nearer
+
+    @property
+    def nearer(self) -> Structure:
+        is_grains = self.misfits and self._grains_lead > (_SURELY_FIELDS + _SURELY_GRAINS) / 2
+        return Structure.GRAINS if is_grains else Structure.FIELDS
+
+    @property
+    def fields_match(self) -> bool:
+        """Whether the maps could be of the random fields themselves."""
+        is_close = self.misfits.get(Structure.FIELDS, _POOR_MISFIT) < _POOR_MISFIT
+        return is_close and self.favoured is not Structure.GRAINS
+
+    @property
+    def _grains_lead(self) -> float:
+        return self.misfits[Structure.FIELDS] - self.misfits[Structure.GRAINS]

@@ -1,0 +1,1 @@
+"""What the user has said and what was found, as plain records, and the file that keeps them."""
