@@ -164,6 +164,11 @@ def command_parser() -> tuple[Parser, list[str]]:
     add_evaluate_options(add_command("evaluate", "a model's errors on a data set"))
     add_command("models", "the models that --model knows by name", writes=False)
 
+    add_command(
+        "selftest",
+        "open, predict, render and compute a diagram, to check an installation",
+        writes=False,
+    )
     add_command("doctor", "what was found of the GPU, Nebula and cstool", writes=False)
 
     command = add_command("configure", "remember where Nebula and its files are", writes=False)

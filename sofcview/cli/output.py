@@ -47,7 +47,7 @@ def progress_bar() -> Iterator[Progress]:
         return
     from tqdm import tqdm
 
-    layout = "{desc:<24} {percentage:3.0f}% |{bar:30}| {elapsed}"
+    layout = "{desc:<24} {percentage:3.0f}% |{bar:30}| {elapsed}, {remaining} left"
     lock = Lock()
     with tqdm(total=1.0, bar_format=layout, leave=False, delay=0.3, miniters=0) as bar:
 

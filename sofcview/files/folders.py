@@ -16,7 +16,7 @@ MASK_ENDING = ".mask.png"
 STUDY_RESULT_FILE = "study.json"
 
 
-def natural_order(path: Path) -> list[tuple[int, str]]:
+def natural_order(path: Path | str) -> list[tuple[int, str]]:
     """Sorts s2 before s10."""
     parts = re.split("([0-9]+)", str(path).casefold())
     return [(int(part), "") if index % 2 else (0, part) for index, part in enumerate(parts)]

@@ -15,7 +15,7 @@ from sofcview.gui import style
 from sofcview.gui.calibration_dialogs import ScaleBarDialog, TiltDialog
 from sofcview.gui.drawing_canvas import DrawingCanvas
 from sofcview.gui.image_list import ImageList
-from sofcview.gui.library import Entry
+from sofcview.projects.library import Entry
 
 ASK_LINE = "Drag along the scale bar, from end to end."
 # The bar shows these itself.
@@ -146,13 +146,13 @@ class CalibrationBar(QWidget):
 
     def _apply(self, **changes: Any) -> None:
         assert self._entry is not None
-        self._entry.edit(replace(self._entry.setup, **changes))
+        self._entry.setup = replace(self._entry.setup, **changes)
         self.changed.emit()
 
     def _share(self) -> None:
         assert self._entry is not None
         for other in self._others():
-            other.edit(replace(other.setup, **_calibration(self._entry)))
+            other.setup = replace(other.setup, **_calibration(self._entry))
         self.changed.emit()
 
     def _ask_length(self, length_pixels: float) -> None:

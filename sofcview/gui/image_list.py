@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QImage, QKeySequence, QPixmap
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle
+from PySide6.QtWidgets import QInputDialog, QListWidget, QListWidgetItem, QStyle
 
 from sofcview.core.errors import InputError
 from sofcview.core.micrograph import Micrograph
@@ -15,13 +16,15 @@ from sofcview.files.data_bar import data_bar_rows
 from sofcview.files.folders import images_in, natural_order
 from sofcview.files.images import read_corner
 from sofcview.gui.jobs import Job, JobPool
-from sofcview.gui.library import Entry, Sample
 from sofcview.gui.pictures import grey_levels
-from sofcview.gui.style import INK
+from sofcview.gui.session import Session
+from sofcview.projects.library import Entry, Sample
 
 _THUMBNAIL_PIXELS = 56
 # A thumbnail shows at most this corner, in which grains can still be seen.
 _CORNER_PIXELS = 1024
+# Legible in both themes.
+_HEADING_COLOUR = "#7d8590"
 _DATA = Qt.ItemDataRole.UserRole
 
 
@@ -30,25 +33,28 @@ class ImageList(QListWidget):
 
     entry_chosen = Signal(object)
 
-    def __init__(self, pool: JobPool) -> None:
+    def __init__(self, pool: JobPool, session: Session) -> None:
         super().__init__()
+        self._session, self._project = session, session.project
+        self._icons: dict[Path | Micrograph, QIcon] = {}
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setIconSize(QSize(_THUMBNAIL_PIXELS, _THUMBNAIL_PIXELS))
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setAccessibleName("Images")
         self._pool = pool
         self._items: dict[Entry, QListWidgetItem] = {}
-        self._headings: dict[Sample, QListWidgetItem] = {}
-        self._without_thumbnail: list[Entry] = []
         self._chosen: Entry | None = None
         self.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.itemSelectionChanged.connect(self._announce)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.addAction("Make this a sample of its own").triggered.connect(self._split_off)
+        self.addAction("Rename the sample…", self._rename_sample)
+        self.addAction("Move to another sample…", self._move_to_sample)
+        self.addAction("Make this a sample of its own", self._split_off)
         remove = self.addAction("Remove from the list")
         remove.setShortcut(QKeySequence.StandardKey.Delete)
         remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         remove.triggered.connect(self.remove_current)
+        session.replaced.connect(self._show_project)
 
     @property
     def current(self) -> Entry | None:
@@ -62,32 +68,25 @@ class ImageList(QListWidget):
     @property
     def entries(self) -> list[Entry]:
         """In the order shown."""
-        samples = list(self._headings)
-        return sorted(self._items, key=lambda entry: samples.index(entry.sample))
+        return self._project.listed
 
     def of_sample(self, sample: Sample) -> list[Entry]:
-        return [entry for entry in self._items if entry.sample is sample]
+        return self._project.of_sample(sample)
 
-    def add_paths(self, paths: Iterable[Path]) -> int:
-        """Open files, and the images in folders. Returns how many there were."""
-        known = {entry.source: entry for entry in self._items}
-        found = []
-        for path in sorted(_image_files(paths), key=natural_order):
-            if path not in known:
-                sample = next((s for s in self._headings if s.folder == path.parent), None)
-                known[path] = Entry(path, sample or Sample(path.parent.name, path.parent))
-                self._add(known[path])
-            found.append(known[path])
-        self._show_new(found)
+    def add_paths(self, paths: Iterable[Path], **said: Any) -> int:
+        """Open files, and the images in folders, with what was `said` of them. Gives their number."""
+        found = [self._project.add(path) for path in sorted(_image_files(paths), key=natural_order)]
+        for entry in found:
+            vars(entry).update(said)
+        self._show_new(found, is_changed=bool(said))
         return len(found)
 
     def add_image(self, source: Path | Micrograph, sample_name: str) -> None:
         """One image, in a sample that belongs to no folder."""
         entry = next((entry for entry in self._items if entry.source == source), None)
         if entry is None:
-            named = (s for s in self._headings if s.folder is None and s.name == sample_name)
-            entry = Entry(source, next(named, Sample(sample_name)))
-            self._add(entry)
+            named = (s for s in self._project.samples if s.folder is None and s.name == sample_name)
+            self._project.entries.append(entry := Entry(source, next(named, Sample(sample_name))))
         self._show_new([entry])
 
     def choose(self, source: Path | Micrograph) -> bool:
@@ -110,47 +109,80 @@ class ImageList(QListWidget):
         entries, removed = self.entries, {self.current, *self.selection}
         place = entries.index(self.current)
         kept = (e for e in (*entries[place:], *reversed(entries[:place])) if e not in removed)
-        for entry in removed:
-            self._take(entry)
-        self._select(next(kept, None))
+        following = next(kept, None)
+        self._project.entries = [entry for entry in self._project.entries if entry not in removed]
+        self._session.note()
+        self._fill()
+        self._select(following)
+
+    def _rename_sample(self) -> None:
+        if self.current is not None:
+            sample = self.current.sample
+            name, is_accepted = QInputDialog.getText(
+                self, "Rename the sample", "Name", text=sample.name
+            )
+            if is_accepted and name.strip():
+                sample.name = name.strip()
+                self._show_new([self.current])
+
+    def _move_to_sample(self) -> None:
+        by_name = {sample.name: sample for sample in self._project.samples}
+        name, is_accepted = QInputDialog.getItem(
+            self, "Move to a sample", "Choose one, or type a new name", [*by_name]
+        )
+        if is_accepted and name.strip():
+            self._move(by_name.get(name), name.strip())
 
     def _split_off(self) -> None:
-        entry = self.current
-        if entry is not None:
-            self._take(entry)
-            entry.sample = Sample(Path(entry.name).stem)
-            self._add(entry)
-            self._chosen = None
-            self._show_new([entry])
+        if self.current is not None:
+            self._move(None, Path(self.current.name).stem)
 
-    def _add(self, entry: Entry) -> None:
-        if entry.sample not in self._headings:
-            self._headings[entry.sample] = heading = QListWidgetItem(entry.sample.name, self)
-            # Arrow keys and clicks pass over it.
-            heading.setFlags(Qt.ItemFlag.NoItemFlags)
-            heading.setForeground(QColor(INK))
-            heading.setSizeHint(QSize(0, 26))
-            font = heading.font()
-            font.setBold(True)
-            heading.setFont(font)
-        place = self.row(self._headings[entry.sample]) + len(self.of_sample(entry.sample)) + 1
-        self._items[entry] = item = QListWidgetItem(entry.name)
-        item.setData(_DATA, entry)
-        item.setSizeHint(QSize(0, _THUMBNAIL_PIXELS + 6))
-        self.insertItem(place, item)
-        self._without_thumbnail.append(entry)
+    def _move(self, sample: Sample | None, name: str) -> None:
+        if self.current is not None:
+            sample = sample or Sample(name, brighter=self.current.sample.brighter)
+            for entry in {self.current, *self.selection}:
+                entry.sample = sample
+            self._show_new([self.current], is_changed=True)
 
-    def _take(self, entry: Entry) -> None:
-        with QSignalBlocker(self):
-            self.takeItem(self.row(self._items.pop(entry)))
-            if not self.of_sample(entry.sample):
-                self.takeItem(self.row(self._headings.pop(entry.sample)))
+    def _show_project(self, changed: list[Entry]) -> None:
+        entries = self._project.entries
+        stays = self._chosen in entries and (not changed or self._chosen in changed)
+        shown = self._chosen if stays else next(iter([*changed, *entries]), None)
+        self._fill()
+        self._select(shown, is_changed=True)
 
-    def _show_new(self, entries: list[Entry]) -> None:
+    def _show_new(self, entries: list[Entry], is_changed: bool = False) -> None:
+        self._session.note()
+        self._fill()
         if entries:
-            self._select(entries[0])
+            self._select(entries[0], is_changed)
             self.setFocus()
-        waiting = list(self._without_thumbnail)
+
+    def _fill(self) -> None:
+        scrolled = self.verticalScrollBar().value()
+        with QSignalBlocker(self):
+            self.clear()
+            self._items = {}
+            for sample in self._project.samples:
+                heading = QListWidgetItem(sample.name, self)
+                # Arrow keys and clicks pass over it.
+                heading.setFlags(Qt.ItemFlag.NoItemFlags)
+                heading.setForeground(QColor(_HEADING_COLOUR))
+                heading.setSizeHint(QSize(0, 26))
+                font = heading.font()
+                font.setBold(True)
+                heading.setFont(font)
+                for entry in self.of_sample(sample):
+                    self._items[entry] = item = QListWidgetItem(
+                        self._icons.get(entry.source, QIcon()), entry.name, self
+                    )
+                    item.setData(_DATA, entry)
+                    item.setSizeHint(QSize(0, _THUMBNAIL_PIXELS + 6))
+        self.verticalScrollBar().setValue(scrolled)
+        self._icons = {
+            e.source: self._icons[e.source] for e in self._items if e.source in self._icons
+        }
+        waiting = [entry for entry in self._items if entry.source not in self._icons]
 
         def make_thumbnails(job: Job) -> None:
             parallel_map(
@@ -163,28 +195,26 @@ class ImageList(QListWidget):
             self._pool.submit("thumbnails", "Making thumbnails", make_thumbnails)
 
     def _set_thumbnail(self, entry: Entry, thumbnail: QImage | None) -> None:
-        self._without_thumbnail = [e for e in self._without_thumbnail if e is not entry]
+        icon = self.style().standardIcon(QStyle.StandardPixmap.SP_MessageBoxWarning)
+        if thumbnail is not None:
+            self._icons[entry.source] = icon = QIcon(QPixmap.fromImage(thumbnail))
+            icon.addPixmap(QPixmap.fromImage(thumbnail), QIcon.Mode.Selected)
         if entry in self._items:
-            icon = self.style().standardIcon(QStyle.StandardPixmap.SP_MessageBoxWarning)
-            if thumbnail is not None:
-                icon = QIcon(QPixmap.fromImage(thumbnail))
-                icon.addPixmap(QPixmap.fromImage(thumbnail), QIcon.Mode.Selected)
             self._items[entry].setIcon(icon)
 
-    def _select(self, entry: Entry | None) -> None:
+    def _select(self, entry: Entry | None, is_changed: bool = False) -> None:
+        """`is_changed` announces it even if it is on show already."""
+        is_news, self._chosen = is_changed or entry is not self._chosen, entry
         if entry is not None:
             alone = QItemSelectionModel.SelectionFlag.ClearAndSelect
             self.setCurrentItem(self._items[entry], alone)
-        self._choose(entry)
+        if is_news:
+            self.entry_chosen.emit(entry)
 
     def _announce(self) -> None:
         if (selection := self.selection) and self._chosen not in selection:
-            self._choose(selection[0])
-
-    def _choose(self, entry: Entry | None) -> None:
-        if entry is not self._chosen:
-            self._chosen = entry
-            self.entry_chosen.emit(entry)
+            self._chosen = selection[0]
+            self.entry_chosen.emit(self._chosen)
 
 
 def _image_files(paths: Iterable[Path]) -> Iterator[Path]:

@@ -1,7 +1,7 @@
 """The one window: images on the left, the workspace in the middle, jobs along the bottom."""
 
 import gc
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeySequence
 from PySide6.QtWidgets import (
-    QFileDialog,
     QMainWindow,
-    QMessageBox,
     QSplitter,
     QStackedWidget,
     QTabWidget,
@@ -21,24 +19,30 @@ from PySide6.QtWidgets import (
 from sofcview.core.image_setup import ImageSetup
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.resources import ICON, SAMPLE_IMAGE
-from sofcview.core.version import __version__
 from sofcview.files.folders import conditions_in, images_in
-from sofcview.files.images import FORMAT_NAMES, IMAGE_SUFFIXES
+from sofcview.files.images import FORMAT_NAMES
 from sofcview.files.stacks import is_volume
 from sofcview.gui import saving
+from sofcview.gui.desktop import Desktop
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.job_bar import JobBar
 from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.lazy_page import LazyPage
-from sofcview.gui.library import Entry
+from sofcview.gui.project_actions import ProjectActions
 from sofcview.gui.reconstruct.exports import ReconstructExports
 from sofcview.gui.reconstruct.workspace import ReconstructWorkspace
 from sofcview.gui.saving import Saver
+from sofcview.gui.session import Session
 from sofcview.gui.topology.choices import TopologyChoices
+from sofcview.gui.volumes.sections import ask_about_section
 from sofcview.gui.welcome import Welcome
+from sofcview.projects.library import Entry, Labels
+from sofcview.projects.project_file import SUFFIX
+from sofcview.projects.recent import recent_projects
 
 if TYPE_CHECKING:
     from sofcview.gui.compare.workspace import CompareWorkspace
+    from sofcview.gui.results.workspace import ResultsWorkspace
     from sofcview.gui.simulate.workspace import SimulateWorkspace
     from sofcview.gui.study.workspace import StudyWorkspace
     from sofcview.gui.topology.workspace import TopologyWorkspace
@@ -52,7 +56,9 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.resize((self.screen().availableSize() * 0.94).boundedTo(QSize(1440, 900)))
         self.pool = JobPool(_load_science)
-        self.images = ImageList(self.pool)
+        self.session = Session(self)
+        self.images = ImageList(self.pool, self.session)
+        self.project_actions = ProjectActions(self, self.session, self.pool, self.images)
         self.saver = Saver(self, self.pool, self._source_files)
         self.welcome = Welcome(
             "From one SEM image to a 3D anode",
@@ -61,20 +67,22 @@ class MainWindow(QMainWindow):
         self.welcome.offer(
             "For STEM images of a two-phase pattern:", ("Topology", "Study"), self.show_workspace
         )
-        self.reconstruct = ReconstructWorkspace(self.pool, self.saver, self.images)
+        self.reconstruct = ReconstructWorkspace(self.pool, self.saver, self.images, self.session)
         self.exports = ReconstructExports(self.reconstruct, self.saver)
         self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
         self.pages.addWidget(self.reconstruct)
 
         self.choices = TopologyChoices()
+        self.results: ResultsWorkspace | None = None
         self.compare: CompareWorkspace | None = None
         self.topology: TopologyWorkspace | None = None
         self.study: StudyWorkspace | None = None
         self.simulate: SimulateWorkspace | None = None
         self._workspaces = {
             "Reconstruct": self.pages,
-            "Compare": LazyPage(self.pool, _load_compare, self._build_compare),
+            "Results": LazyPage(self.pool, _loader("results"), self._build_results),
+            "Compare": LazyPage(self.pool, _loader("compare"), self._build_compare),
             "Topology": LazyPage(self.pool, _load_topology, self._build_topology),
             "Study": LazyPage(self.pool, _load_topology, self._build_study),
             "Simulate": LazyPage(self.pool, _load_simulator, self._build_simulate),
@@ -85,7 +93,6 @@ class MainWindow(QMainWindow):
         self.tabs.currentChanged.connect(self._follow_workspace)
         self._waiting_study: Path | None = None
         self._waiting_volumes: list[Path] = []
-        self._reconstructed = _inputs_of(None)
 
         splitter = QSplitter()
         splitter.addWidget(self.images)
@@ -96,11 +103,16 @@ class MainWindow(QMainWindow):
         self.job_bar = JobBar(self.pool)
         self.statusBar().addPermanentWidget(self.job_bar)
         self._add_menus()
+        self._list_recent()
 
         self.images.entry_chosen.connect(self._show_entry)
-        self.reconstruct.model.changed.connect(self._follow_reconstruct)
         self.welcome.open_button.clicked.connect(self._ask_for_images)
         self.welcome.sample_button.clicked.connect(self.open_sample)
+        self.reconstruct.search_wanted.connect(self.project_actions.find.trigger)
+        self.session.opened.connect(self._follow_opening)
+        self.session.replaced.connect(self._take_choices)
+        self.choices.changed.connect(self._give_choices)
+        self.saver.said.connect(lambda message: self.statusBar().showMessage(message, 15_000))
         self.pool.failed.connect(self._show_failure)
         self.saver.saved.connect(lambda path: self.statusBar().showMessage(f"Saved {path}", 15_000))
         QTimer.singleShot(0, self, self._warm_up)
@@ -114,7 +126,9 @@ class MainWindow(QMainWindow):
 
     def open_paths(self, paths: Iterable[Path]) -> None:
         paths = list(paths)
-        if len(paths) == 1 and is_volume(paths[0], self.workspace == "Compare"):
+        if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
+            self.project_actions.open_path(paths[0])
+        elif len(paths) == 1 and is_volume(paths[0], self.workspace == "Compare"):
             self.open_volume(paths[0])
         elif len(paths) == 1 and self._is_study(paths[0]):
             self.open_study(paths[0])
@@ -145,20 +159,53 @@ class MainWindow(QMainWindow):
     def _add_menus(self) -> None:
         keys = QKeySequence.StandardKey
         file = self._file_menu = self.menuBar().addMenu("&File")
+        project = self.project_actions
+        file.addActions([project.new, project.open, project.recent.menuAction()])
+        file.addActions([project.save, project.save_as, project.revert, project.find])
+        file.addSeparator()
         file.addAction("&Open images…", QKeySequence(keys.Open), self._ask_for_images)
         file.addAction("Open a &folder…", self._ask_for_folder)
         file.addAction("Open a s&tudy folder…", self._ask_for_study)
-        file.addAction("Open a &volume…", self._ask_for_volume)
-        file.addAction("Open the simulated &sample", self.open_sample)
+        file.addAction("Open se&gmented sections…", self._ask_for_sections)
+        file.addAction("Open a vo&lume…", self._ask_for_volume)
+        file.addAction("Open the simulated sampl&e", self.open_sample)
         file.addSeparator()
         file.addActions(self.exports.actions)
         self._listed_exports, self._below_exports = self.exports.actions, file.addSeparator()
         file.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
+        edit = self.menuBar().addMenu("&Edit")
         go = self.menuBar().addMenu("&Go")
         go.addAction("&Next image", QKeySequence("PgDown"), lambda: self.images.step(1))
         go.addAction("&Previous image", QKeySequence("PgUp"), lambda: self.images.step(-1))
         self.menuBar().addMenu("&Model").addAction(self.reconstruct.choices.train_action)
-        self.menuBar().addMenu("&Help").addAction("&About sofcview", self._show_about)
+        self.desktop = Desktop(self, self.tabs)
+        edit.addActions([project.undo, project.redo, self.desktop.copy_action])
+        edit.addSeparator()
+        edit.addActions(project.notes)
+
+    def _list_recent(self) -> None:
+        self.welcome.list_projects(recent_projects()[:5], self.project_actions.open_path)
+
+    def _follow_opening(self) -> None:
+        # Exports that were asked for are finished; all else belonged to the last project.
+        for key in self.pool.jobs.keys() - {
+            *self.saver.running,
+            *self._workspaces.values(),
+            "warm-up",
+        }:
+            self.pool.drop(key)
+        self.choices.study = None
+        self.reconstruct.model.show(None)
+        self._list_recent()
+
+    def _take_choices(self) -> None:
+        project, choices = self.session.project, self.choices
+        choices.settings, choices.phase = project.topology_settings, project.topology_phase
+        choices.changed.emit()
+
+    def _give_choices(self) -> None:
+        project, choices = self.session.project, self.choices
+        project.topology_settings, project.topology_phase = choices.settings, choices.phase
 
     def _warm_up(self) -> None:
         def work(job: Job) -> None:
@@ -169,6 +216,14 @@ class MainWindow(QMainWindow):
         self.reconstruct.volume_pane.start()
         self.pool.submit("warm-up", "Getting ready", work)
 
+    def _build_results(self) -> QWidget:
+        from sofcview.gui.results.workspace import ResultsWorkspace
+
+        self.results = ResultsWorkspace(self.pool, self.saver, self.images, self.session)
+        self.results.image_wanted.connect(lambda: self.show_workspace("Reconstruct"))
+        self._follow_workspace()
+        return self.results
+
     def _build_compare(self) -> QWidget:
         from sofcview.gui.compare.workspace import CompareWorkspace
 
@@ -176,7 +231,7 @@ class MainWindow(QMainWindow):
             self.pool,
             self.saver,
             self.images,
-            lambda: self.reconstruct.model.model_name,
+            self.session,
             lambda: self.simulate.model_choice if self.simulate else None,
         )
         self.compare.pane.start()
@@ -218,42 +273,53 @@ class MainWindow(QMainWindow):
 
     def _source_files(self) -> list[Path]:
         files = [entry.source for entry in self.images.entries if isinstance(entry.source, Path)]
-        files += self.compare.volumes if self.compare else []
+        files += [volume.path for volume in self.session.project.volumes]
         return [*files, self.simulate.file[0]] if self.simulate and self.simulate.file else files
 
     def _show_entry(self, entry: Entry | None) -> None:
         """Only the workspace on show starts work: a STEM image is no anode."""
-        if self.workspace in ("Reconstruct", "Simulate"):
+        # With nothing open, Reconstruct must not go back to an image that has been removed.
+        if self.workspace in ("Reconstruct", "Simulate") or entry is None:
             self.pages.setCurrentWidget(self.welcome if entry is None else self.reconstruct)
             self.reconstruct.model.show(entry)
-        elif self.workspace == "Topology" and self.topology is not None:
+        if self.workspace == "Topology" and self.topology is not None:
             self.topology.model.show(entry)
         elif self.workspace == "Compare" and self.compare is not None:
             self.compare.refresh()
 
     def _follow_workspace(self) -> None:
         entry = self.images.current
-        if self.workspace == "Topology" or self._reconstructed != _inputs_of(entry):
+        model = self.reconstruct.model
+        if self.workspace == "Topology" or model.entry is not entry or model.is_outdated:
             self._show_entry(entry)
-        owners = {"Compare": self.compare, "Topology": self.topology, "Study": self.study}
+        if self.workspace == "Simulate":
+            model.want_whole_volume()
+        owners = {
+            "Results": self.results,
+            "Compare": self.compare,
+            "Topology": self.topology,
+            "Study": self.study,
+        }
         owner = owners.get(self.workspace, self)
         for action in self._listed_exports:
             self._file_menu.removeAction(action)
         self._listed_exports = owner.exports.actions if owner else []
         self._file_menu.insertActions(self._below_exports, self._listed_exports)
 
-    def _follow_reconstruct(self) -> None:
-        self._reconstructed = _inputs_of(self.reconstruct.model.entry)
-
     def _ask_for_images(self) -> None:
-        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in IMAGE_SUFFIXES)
-        kinds = f"Images ({patterns});;All files (*)"
-        hide_patterns = QFileDialog.Option.HideNameFilterDetails
-        names, _ = QFileDialog.getOpenFileNames(
-            self, "Open images", "", kinds, options=hide_patterns
-        )
-        if names:
-            self.open_paths(map(Path, names))
+        if paths := saving.ask_images(self, "Open images"):
+            self.open_paths(paths)
+
+    def _ask_for_sections(self) -> None:
+        if paths := saving.ask_images(self, "Open sections that are already segmented"):
+            self.open_sections(paths)
+
+    def open_sections(self, paths: list[Path]) -> None:
+        def take(labels: Labels | None, pixel_nm: float | None) -> None:
+            self.show_workspace("Reconstruct")
+            self.images.add_paths(paths, labels=labels, setup=ImageSetup(pixel_nm=pixel_nm))
+
+        ask_about_section(self, self.pool, paths[0], take)
 
     def _ask_for_volume(self) -> None:
         if path := saving.ask_volume(self):
@@ -268,14 +334,9 @@ class MainWindow(QMainWindow):
             self.open_study(folder)
 
     def _show_failure(self, message: str) -> None:
-        box = QMessageBox(QMessageBox.Icon.Warning, "sofcview", message, parent=self)
-        box.setTextFormat(Qt.TextFormat.PlainText)
+        box = saving.message_box(self, message)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.open()
-
-    def _show_about(self) -> None:
-        text = "Anodes in 3D from one SEM image, and the topology of STEM images."
-        QMessageBox.about(self, "sofcview", f"sofcview {__version__}\n{text}\nGPL-3.0-or-later")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -285,28 +346,31 @@ class MainWindow(QMainWindow):
         self.open_paths(Path(u.toLocalFile()) for u in event.mimeData().urls() if u.isLocalFile())
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.isVisible() and not self.project_actions.may_close():
+            event.ignore()
+            return
         self.hide()
         self.reconstruct.volume_pane.stop()
         if self.compare is not None:
             self.compare.pane.stop()
         # An export that was asked for is finished; everything else stops.
         self.pool.close(finish=self.saver.running)
+        self.session.abandon()
+        self.session.discard_if_trivial()
         super().closeEvent(event)
 
 
-def _inputs_of(entry: Entry | None) -> tuple[Entry | None, ImageSetup | None]:
-    """What other workspaces can change behind Reconstruct's back."""
-    return entry, entry.setup if entry else None
-
-
 def _load_science() -> None:
-    import_module("sofcview.workflows.reconstruct")
+    import_module("sofcview.workflows.analyse")
     # Full collections would otherwise walk all those modules, and stall the window for 100 ms.
     gc.freeze()
 
 
-def _load_compare(_job: Job) -> None:
-    import_module("sofcview.gui.compare.workspace")
+def _loader(workspace: str) -> Callable[[Job], None]:
+    def load(_job: Job) -> None:
+        import_module(f"sofcview.gui.{workspace}.workspace")
+
+    return load
 
 
 def _load_simulator(job: Job) -> None:

@@ -1,28 +1,36 @@
 """Asking where a file should go, and writing it in the background."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from sofcview.core.errors import InputError
 from sofcview.core.progress import Progress
 from sofcview.core.volume import Volume
 from sofcview.files.access import require_not_source
+from sofcview.files.images import IMAGE_SUFFIXES
 from sofcview.files.stacks import STACK_SUFFIXES
 from sofcview.gui.jobs import Job, JobPool
-
-if TYPE_CHECKING:
-    from sofcview.inference.reconstruction import Reconstruction
+from sofcview.projects.commands import command_line
 
 PDF = {"PDF (*.pdf)": "pdf"}
 TIFF = {"TIFF (*.tif *.tiff)": "tif"}
 CSV = {"CSV (*.csv)": "csv"}
 PNG = {"PNG (*.png)": "png"}
 FIGURES = PNG | {"SVG (*.svg)": "svg"}
+TABLES = {"Excel workbook (*.xlsx)": "xlsx"} | CSV
+REPORTS = PDF | {"Web page, in one file (*.html)": "html"} | TABLES
+_FIGURE_CHOICES = {
+    f"{kind.upper()}, {columns}": (kind, width)
+    for kind in ("svg", "png")
+    for columns, width in (("one column", "single"), ("two columns", "double"))
+}
 VOLUMES = TIFF | {
     "VTK image (*.vti)": "vti",
     "Legacy VTK (*.vtk)": "vtk",
@@ -42,6 +50,26 @@ def ask_path(parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str
     return chosen
 
 
+def file_name(text: str) -> str:
+    """A sample's name may hold what a file's may not."""
+    return re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", text).strip(". ") or "sample"
+
+
+def message_box(parent: QWidget, message: str) -> QMessageBox:
+    box = QMessageBox(QMessageBox.Icon.Warning, "sofcview", message, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    return box
+
+
+def ask_images(parent: QWidget, title: str) -> list[Path]:
+    patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in IMAGE_SUFFIXES)
+    hide_patterns = QFileDialog.Option.HideNameFilterDetails
+    names, _ = QFileDialog.getOpenFileNames(
+        parent, title, "", f"Images ({patterns});;All files (*)", options=hide_patterns
+    )
+    return [*map(Path, names)]
+
+
 def ask_volume(parent: QWidget) -> Path | None:
     kinds = f"Labelled volumes ({' '.join(f'*{each}' for each in STACK_SUFFIXES)});;All files (*)"
     name, _ = QFileDialog.getOpenFileName(parent, "Open a volume", "", kinds)
@@ -55,6 +83,7 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
 
 class Saver(QObject):
     saved = Signal(object)
+    said = Signal(str)
 
     def __init__(
         self, window: QWidget, pool: JobPool, sources: Callable[[], Iterable[Path]]
@@ -80,24 +109,79 @@ class Saver(QObject):
         if path is not None:
             self._write(what, path, write)
 
-    def save_volume(self, suggestion: Path, source: "Volume | Reconstruction | None") -> None:
+    def save_volume(
+        self, suggestion: Path, make: Callable[[Progress], tuple[Volume, dict[str, Any]]]
+    ) -> None:
+        """`make` gives the volume and the facts for its header."""
         sources = list(self._sources())
 
         def write(path: Path, progress: Progress) -> None:
             from sofcview.workflows.export import export_volume, exported_paths
-            from sofcview.workflows.reconstruct import save_volume
 
             # The dialog asked about `path` alone.
             for other in set(exported_paths(path)) - {path}:
                 require_not_source(other, sources)
                 if other.exists() and not path.exists():
                     raise InputError(f"{other} already exists; choose another name.")
-            if isinstance(source, Volume):
-                export_volume(source, path, True, progress=progress)
-            elif source is not None:
-                save_volume(source, path, True, progress)
+            volume, facts = make(progress.part(0, 0.4))
+            export_volume(volume, path, True, facts, progress.part(0.4, 1))
 
         self.save("volume", suggestion, VOLUMES, write)
+
+    def save_report(
+        self,
+        suggestion: Path,
+        subject: Callable[[Progress], Any],
+        view: Any = None,
+        kinds: dict[str, str] = REPORTS,
+    ) -> None:
+        """`subject` runs in the job, and gives what `save_report` takes."""
+
+        def write(path: Path, progress: Progress) -> None:
+            from sofcview.workflows.reports import save_report
+
+            save_report(
+                subject(progress.part(0, 0.1)),
+                path,
+                True,
+                view=view,
+                progress=progress.part(0.1, 1),
+            )
+
+        self.save("report", suggestion, kinds, write)
+
+    def save_figures(self, name: str, subject: Callable[[Progress], Any]) -> None:
+        choice, is_accepted = QInputDialog.getItem(
+            self._window,
+            "Export the figures",
+            "Format and width",
+            [*_FIGURE_CHOICES],
+            editable=False,
+        )
+
+        def write(folder: Path, progress: Progress) -> None:
+            from sofcview.workflows.reports import save_figures
+
+            kind, width = _FIGURE_CHOICES[choice]
+            save_figures(
+                subject(progress.part(0, 0.1)),
+                folder,
+                kind=kind,
+                width=width,
+                progress=progress.part(0.1, 1),
+            )
+
+        if is_accepted:
+            self.save_folder("figures", f"{name} figures", write)
+
+    def copy_command(self, arguments: Sequence[object] | Callable[[], Sequence[object]]) -> None:
+        try:
+            line = command_line(arguments() if callable(arguments) else arguments)
+        except InputError as error:
+            self._pool.failed.emit(str(error))
+            return
+        QGuiApplication.clipboard().setText(line)
+        self.said.emit("The command is on the clipboard.")
 
     def save_folder(self, what: str, name: str, write: Callable[[Path, Progress], object]) -> None:
         """Many files go into a new folder, so that none replaces another."""

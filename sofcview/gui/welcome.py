@@ -1,7 +1,9 @@
 """What a workspace shows until an image is open."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
+from PySide6 import QtGui
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
@@ -23,6 +25,8 @@ class Welcome(QWidget):
         self.open_button, self.sample_button = QPushButton(open_text), QPushButton(sample_text)
         for button in (self.open_button, self.sample_button):
             button.setMinimumSize(190, 32)
+        self._recent: QWidget | None = None
+        self.project_buttons: list[QPushButton] = []
         self._layout = layout = QVBoxLayout(self)
         layout.setSpacing(14)
         layout.addStretch(2)
@@ -41,3 +45,24 @@ class Welcome(QWidget):
             place, style.row(None, style.label(text, "hint"), *buttons.values(), None)
         )
         self._layout.insertSpacing(place, 40)
+
+    def list_projects(self, paths: list[Path], choose: Callable[[Path], None]) -> None:
+        if self._recent is not None:
+            self._recent.deleteLater()
+        self._recent = QWidget()
+        column = QVBoxLayout(self._recent)
+        column.setSpacing(0)
+        if paths:
+            column.addWidget(style.label("Recent projects", "title"))
+        self.project_buttons = [
+            QPushButton(path.stem.replace("&", "&&"), flat=True) for path in paths
+        ]
+        for path, button in zip(paths, self.project_buttons, strict=True):
+            button.setToolTip(QtGui.Qt.convertFromPlainText(str(path)))
+            button.setStyleSheet("text-align: left; padding: 4px;")
+            button.setCursor(Qt.CursorShape.PointingHandCursor)
+            button.clicked.connect(lambda _, path=path: choose(path))
+            column.addWidget(button)
+        self._layout.insertWidget(
+            self._layout.count() - 1, self._recent, 0, Qt.AlignmentFlag.AlignHCenter
+        )

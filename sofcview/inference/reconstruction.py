@@ -104,6 +104,42 @@ def default_voxel_nm(fitted: FittedStructures) -> float:
     return _wide_enough(fitted, fitted.prediction.seen_nm, _LARGEST_DEFAULT_SIDE)[1]
 
 
+@dataclass(frozen=True)
+class _Sizes:
+    voxel_nm: float
+    # Of a cube that is wide and fine enough to measure.
+    measured_side: int
+    measured_nm: float
+    section_nm: float
+
+    @classmethod
+    def of(cls, fitted: FittedStructures, choices: VolumeChoices) -> "_Sizes":
+        # Rough surfaces have more area at finer voxels, so by default stay at the scale seen.
+        seen_nm = fitted.prediction.seen_nm
+        side, measured_nm = _wide_enough(fitted, seen_nm, _LARGEST_DEFAULT_SIDE)
+        if choices.voxel_nm is None:
+            return cls(measured_nm, side, measured_nm, seen_nm)
+        voxel_nm = check_size_nm(choices.voxel_nm, "voxel size")
+        shortest_chord_nm = 1000 * min(fitted.mean_chords_um(seen_nm))
+        if voxel_nm > max(measured_nm, shortest_chord_nm / _VOXELS_PER_CHORD):
+            return cls(voxel_nm, side, measured_nm, seen_nm)
+        return cls(
+            voxel_nm,
+            *_wide_enough(fitted, voxel_nm, _LARGEST_MEASURED_SIDE),
+            max(voxel_nm, seen_nm),
+        )
+
+
+def predicted_volume(
+    fitted: FittedStructures, choices: VolumeChoices, progress: Progress = SILENT
+) -> Volume:
+    if choices.continues_image:
+        return _continuing(fitted, choices, progress)
+    sizes = _Sizes.of(fitted, choices)
+    side = sizes.measured_side if choices.side_voxels is None else choices.side_voxels
+    return fitted.realise(side, sizes.voxel_nm, choices.seed, progress)
+
+
 def reconstruct_in_stages(
     fitted: FittedStructures,
     choices: VolumeChoices,
@@ -117,32 +153,13 @@ def reconstruct_in_stages(
 
     `early` follows the first stage and `late` the rest. `on_volume` gets the volume at once.
     """
-    if choices.side_voxels is not None:
-        check_volume_shape((choices.side_voxels,) * 3)
-    # Rough surfaces have more area at finer voxels, so by default stay at the scale that was seen.
-    section_nm = fitted.prediction.seen_nm
-    side, measured_nm = _wide_enough(fitted, section_nm, _LARGEST_DEFAULT_SIDE)
-    voxel_nm = (
-        measured_nm if choices.voxel_nm is None else check_size_nm(choices.voxel_nm, "voxel size")
-    )
-    shortest_chord_nm = 1000 * min(fitted.mean_chords_um(section_nm))
-    resolves = voxel_nm <= max(measured_nm, shortest_chord_nm / _VOXELS_PER_CHORD)
-    if resolves and choices.voxel_nm is not None:
-        side, measured_nm = _wide_enough(fitted, voxel_nm, _LARGEST_MEASURED_SIDE)
-        section_nm = max(voxel_nm, section_nm)
-
-    building = early.part(0, 0.3, "Building the volume")
-    if choices.continues_image:
-        volume = _continuing(fitted, choices, building)
-    else:
-        volume = fitted.realise(choices.side_voxels or side, voxel_nm, choices.seed, building)
+    sizes = _Sizes.of(fitted, choices)
+    side, measured_nm, section_nm = sizes.measured_side, sizes.measured_nm, sizes.section_nm
+    volume = predicted_volume(fitted, choices, early.part(0, 0.3, "Building the volume"))
     on_volume(volume)
     measured = volume
-    if (
-        choices.continues_image
-        or not resolves
-        or len(volume.labels) * voxel_nm < side * measured_nm
-    ):
+    is_too_small = len(volume.labels) < side or volume.voxel_nm != measured_nm
+    if choices.continues_image or is_too_small:
         measured = fitted.realise(side, measured_nm, choices.seed, early.part(0.3, 0.4))
     estimators = _estimators(fitted, measured, section_nm, choices.seed, early.part(0.4, 0.5))
     intervals = _intervals(estimators, QUICK_KEYS, early.part(0.5, 1))

@@ -20,6 +20,11 @@ _SUREST_AREA_HALF_LENGTHS2 = 50.0**2
 _STEPS = 25
 
 
+def smoothing_setting(blur_half_lengths: float) -> float:
+    """The fields' last setting is no part of the model: it is how much the map was smoothed."""
+    return min(5 * blur_half_lengths - 1, 1)
+
+
 def emulator_input(fractions: np.ndarray, settings: np.ndarray) -> np.ndarray:
     return np.concatenate([6 * (np.cbrt(fractions) - 0.69), settings])
 
@@ -64,8 +69,8 @@ class Emulator:
             slopes = slopes @ layer[:-1] * (1 - values**2)
         return np.append(values, 1) @ self.last, slopes @ self.last[:-1]
 
-    def fit(self, seen: ShapeStatistics) -> ShapeFit:
-        """By damped Gauss-Newton steps from the middle of every setting."""
+    def fit(self, seen: ShapeStatistics, last_at_most: float = 1.0) -> ShapeFit:
+        """By damped Gauss-Newton steps from the middle of every setting's range."""
         certainty = 1 / (1 / seen.area_half_lengths2 + 1 / _SUREST_AREA_HALF_LENGTHS2)
         scales = np.exp(np.log(3 * seen.fractions) @ self.noise_powers)
         precision = np.linalg.inv(self.noise_covariance * np.outer(scales, scales)) * certainty

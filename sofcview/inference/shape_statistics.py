@@ -39,7 +39,7 @@ class ShapeStatistics:
 
     @classmethod
     def of_maps(cls, maps: Sequence[PhaseMap]) -> "ShapeStatistics":
-        half_length_nm = _half_length_nm(maps)
+        half_length_nm = half_length_of(maps)
         cell_nm = half_length_nm / _CELLS_PER_HALF_LENGTH
         most = max(_MOST_CELLS // len(maps), 100**2)
         cleaned = [_cleaned(each, cell_nm, most) for each in maps]
@@ -57,7 +57,8 @@ class ShapeStatistics:
         )
 
 
-def _half_length_nm(maps: Sequence[PhaseMap]) -> float:
+def half_length_of(maps: Sequence[PhaseMap]) -> float:
+    """In nm."""
     lags_nm = np.geomspace(0.5, 200, 200) * min(each.pixel_nm for each in maps)
     curves, areas = [], []
     for each in maps:

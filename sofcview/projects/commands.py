@@ -35,16 +35,14 @@ def reconstruct_arguments(recipe: Recipe, brighter: str | None) -> list[str]:
         *option("size", choices.side_voxels),
         *option("voxel-nm", choices.voxel_nm),
         *option("seed", choices.seed or None),
-        *model_arguments(recipe),
+        *model_option(recipe.model),
+        *["--anyway"] * recipe.anyway,
         *("-o", "result"),
     ]
 
 
-def model_arguments(recipe: Recipe) -> list[str]:
-    return [
-        *option("model", None if recipe.model == DEFAULT_MODEL else recipe.model),
-        *["--anyway"] * recipe.anyway,
-    ]
+def model_option(model: str) -> list[str]:
+    return option("model", None if model == DEFAULT_MODEL else model)
 
 
 def sample_arguments(recipe: Recipe, brighter: str | None, as_json: bool = False) -> list[str]:

@@ -1,7 +1,7 @@
 """Two volumes or samples side by side, and how they differ."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sofcview.core.estimate import Estimate, Notice
@@ -9,6 +9,8 @@ from sofcview.core.volume import Volume
 from sofcview.descriptors.catalogue import Descriptors, Key
 from sofcview.descriptors.curves import Curves
 from sofcview.projects.result import Analysis
+
+_KEPT_SIDE = 256
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Side:
     distributions: list[Curves] | None = None
     # Of a side that is predicted.
     analysis: Analysis | None = None
-    # Of a side that is read from a file.
+    # Of a given volume's labels, as they were measured.
     sha256: str | None = None
 
     @property
@@ -85,6 +87,13 @@ class Comparison:
             second = seconds[key]
             found[key] = None if first is None or second is None else _difference(first, second)
         return Descriptors(found)
+
+    def with_corners(self) -> "Comparison":
+        """Small enough to keep in a project."""
+        first, second = (
+            replace(side, volume=side.volume.corner([_KEPT_SIDE] * 3)) for side in self.sides
+        )
+        return Comparison(first, second, self.axis)
 
     def notices(self) -> list[Notice]:
         return [

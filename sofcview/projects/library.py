@@ -34,6 +34,13 @@ class Sample:
 
 
 @dataclass(eq=False)
+class Seen:
+    """An entry and its copies share this, so that what a job learns of the file is kept."""
+
+    fingerprint: Fingerprint | None = None
+
+
+@dataclass(eq=False)
 class Entry:
     # A file, or an image that exists only in the project.
     source: Path | Micrograph
@@ -49,8 +56,7 @@ class Entry:
     region: Region = field(default_factory=Region)
     mask_edits: int = 0
     notes: str = ""
-    # Of the file when it was last seen.
-    fingerprint: Fingerprint | None = None
+    seen: Seen = field(default_factory=Seen)
     id: str = field(default_factory=new_id)
 
     @property
@@ -114,6 +120,17 @@ class Project:
     @property
     def samples(self) -> list[Sample]:
         return list(dict.fromkeys(entry.sample for entry in self.entries))
+
+    @property
+    def listed(self) -> list[Entry]:
+        """Sample by sample."""
+        return [entry for sample in self.samples for entry in self.of_sample(sample)]
+
+    def copy(self) -> "Project":
+        """For a job."""
+        samples = {sample: replace(sample) for sample in self.samples}
+        entries = [replace(entry, sample=samples[entry.sample]) for entry in self.entries]
+        return replace(self, entries=entries, volumes=[*self.volumes])
 
     def of_sample(self, sample: Sample) -> list[Entry]:
         return [entry for entry in self.entries if entry.sample is sample]

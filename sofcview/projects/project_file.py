@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -57,6 +57,7 @@ class ProjectFile:
         self._lock = Lock()
         # The state that this program last read or wrote.
         self._number = 0
+        self.is_autosaved = False
         with reading(self.path), self._connected() as db:
             if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
                 raise InputError("this is not a sofcview project.")
@@ -73,33 +74,26 @@ class ProjectFile:
 
     @classmethod
     def create(cls, path: Path, project: Project, overwrite: bool = False) -> "ProjectFile":
-        return cls._made(path, project, overwrite, None)
-
-    def save_as(self, path: Path, project: Project, overwrite: bool = False) -> "ProjectFile":
-        """A copy with all the results. This file stays as it is."""
-        return self._made(path, project, overwrite, self)
-
-    @classmethod
-    def _made(
-        cls, path: Path, project: Project, overwrite: bool, source: "ProjectFile | None"
-    ) -> "ProjectFile":
-        if path.suffix.lower() != SUFFIX:
-            raise InputError(f"{path}: a project's name ends in {SUFFIX}.")
-        with writing(path, overwrite) as partial, _explained(path):
-            with closing(sqlite3.connect(partial)) as db:
-                db.execute("PRAGMA journal_mode = MEMORY")
-                if source is None:
-                    db.executescript(_SCHEMA)
-                else:
-                    with source._connected() as own:
-                        own.backup(db)
-                with db:
-                    number = _write_state(db, project, path.absolute().parent, is_saved=True)
-            # One left by a crash belongs to the file that is being replaced.
-            path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+        number = _write_new(path, project, overwrite, lambda db: db.executescript(_SCHEMA))
         made = cls(path)
         made._number = number
         return made
+
+    def save_as(self, path: Path, project: Project, overwrite: bool = False) -> None:
+        """From now on it is that file, with all the results. The old one stays as it is."""
+
+        def copy(target: sqlite3.Connection) -> None:
+            # If the old file is gone, what the user said can still be saved.
+            if not self.path.exists():
+                target.executescript(_SCHEMA)
+                self._outcomes.clear()
+                return
+            with self._connected() as own:
+                own.backup(target)
+
+        with self._lock:
+            self._number = _write_new(path, project, overwrite, copy)
+            self.path, self.is_autosaved = path.absolute(), False
 
     def load(self, last_saved: bool = False) -> Loaded:
         """The newest state, or with `last_saved` the one that the user last saved."""
@@ -107,7 +101,7 @@ class ProjectFile:
             query = "SELECT number, is_saved, time, state FROM states ORDER BY number DESC"
             states = db.execute(query).fetchall()
             _, is_saved, time, state = next(s for s in states if s[1] or not last_saved)
-            self._number = states[0][0]
+            self._number, self.is_autosaved = states[0][0], not states[0][1]
 
             def attachment(name: str) -> bytes:
                 return db.execute(
@@ -126,7 +120,7 @@ class ProjectFile:
                     "under another name, or open it again."
                 )
             number = _write_state(db, project, self.path.parent, not is_autosave)
-        self._number = number
+        self._number, self.is_autosaved = number, is_autosave
 
     def outcome(self, owner: str, key: str) -> Outcome | None:
         return self._outcomes.get(owner, {}).get(key)
@@ -191,6 +185,24 @@ class ProjectFile:
         with _explained(self.path), self._connected() as db, db:
             db.execute("BEGIN IMMEDIATE")
             yield db
+
+
+def _write_new(
+    path: Path, project: Project, overwrite: bool, fill: Callable[[sqlite3.Connection], object]
+) -> int:
+    if path.suffix.lower() != SUFFIX:
+        raise InputError(f"{path}: a project's name ends in {SUFFIX}.")
+    with writing(path, overwrite) as partial, _explained(path):
+        with closing(sqlite3.connect(partial)) as db:
+            db.execute("PRAGMA journal_mode = MEMORY")
+            fill(db)
+            with db:
+                number = _write_state(db, project, path.absolute().parent, is_saved=True)
+        # A journal that a crash left belongs to the old file. Reading that file uses it up.
+        if path.with_name(f"{path.name}-journal").exists():
+            with closing(sqlite3.connect(path)) as old:
+                old.execute("PRAGMA user_version")
+    return number
 
 
 def _write_state(db: sqlite3.Connection, project: Project, folder: Path, is_saved: bool) -> int:

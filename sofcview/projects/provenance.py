@@ -21,9 +21,9 @@ def image_input(entry: Entry) -> ImageInput:
     """It looks at the file, and reads it if it was touched. A missing one counts as last seen."""
     if isinstance(entry.source, Micrograph):
         return ImageInput(entry.name, None, entry.source.checksum, None, entry.setup)
-    if entry.fingerprint is None or not entry.is_missing:
-        entry.fingerprint = fingerprint_of(entry.source, entry.fingerprint)
-    seen = entry.fingerprint
+    if entry.seen.fingerprint is None or not entry.is_missing:
+        entry.seen.fingerprint = fingerprint_of(entry.source, entry.seen.fingerprint)
+    seen = entry.seen.fingerprint
     return ImageInput(entry.name, str(entry.source), seen.sha256, seen.beside_sha256, entry.setup)
 
 
@@ -118,7 +118,7 @@ def _change(then: Recipe, now: Recipe) -> str:
 def find_missing(project: Project, folder: Path, progress: Progress = SILENT) -> dict[Entry, Path]:
     """Where in the folder each missing image is: by its contents if known, or else by its name."""
     missing, found = [entry for entry in project.entries if entry.is_missing], {}
-    sizes = {entry.fingerprint.size_bytes for entry in missing if entry.fingerprint}
+    sizes = {entry.seen.fingerprint.size_bytes for entry in missing if entry.seen.fingerprint}
     by_name: dict[str, list[Path]] = {}
     by_checksum: dict[str, list[Path]] = {}
     for path in _files_under(folder):
@@ -129,14 +129,14 @@ def find_missing(project: Project, folder: Path, progress: Progress = SILENT) ->
     for entry in missing:
         assert isinstance(entry.source, Path)
         paths = (
-            by_checksum.get(entry.fingerprint.sha256, [])
-            if entry.fingerprint
+            by_checksum.get(entry.seen.fingerprint.sha256, [])
+            if entry.seen.fingerprint
             else by_name.get(entry.name, [])
         )
         # Of copies, the one whose name and folder are most like the old ones.
         for same in (2, 1, 0):
             alike = [p for p in paths if not same or p.parts[-same:] == entry.source.parts[-same:]]
-            if alike and (entry.fingerprint or len(alike) == 1):
+            if alike and (entry.seen.fingerprint or len(alike) == 1):
                 found[entry] = alike[0]
                 break
     return found

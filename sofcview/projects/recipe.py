@@ -39,11 +39,11 @@ class Recipe:
 
     @property
     def key(self) -> str:
-        """The same for the same inputs, wherever their files now lie."""
+        """The same for the same inputs, wherever their files now lie and whatever they are called."""
         placeless = replace(
             self,
-            images=tuple(replace(each, path=None) for each in self.images),
-            painted=tuple(replace(each, path=None) for each in self.painted),
+            images=tuple(replace(each, name="", path=None) for each in self.images),
+            painted=tuple(replace(each, name="", path=None) for each in self.painted),
         )
         # Decoding turns 50 into 50.0, so that both spell alike.
         tidied = decode(encode(placeless), Recipe)

@@ -16,7 +16,7 @@ from sofcview.core.resources import SAMPLE_IMAGE
 from sofcview.files.checksums import Fingerprint
 from sofcview.microstructure.choices import VolumeChoices
 from sofcview.projects.encoding import decode, encode
-from sofcview.projects.library import Entry, Labels, Project, Sample, VolumeFile
+from sofcview.projects.library import Entry, Labels, Project, Sample, Seen, VolumeFile
 from sofcview.topology.settings import Region, TopologySettings
 
 _SAMPLE = "<the simulated sample>"
@@ -130,7 +130,7 @@ def encode_state(project: Project, folder: Path) -> tuple[bytes, dict[str, Calla
                 e.id,
                 e.sample.id,
                 source(e.source),
-                e.fingerprint,
+                e.seen.fingerprint,
                 e.setup,
                 _key(e.overruling_brighter),
                 e.insisted,
@@ -207,7 +207,7 @@ def decode_state(data: bytes, folder: Path, attachment: Callable[[str], bytes]) 
                 decode(attachment(i.topology_mask), np.ndarray) if i.topology_mask else None,
             ),
             notes=i.notes,
-            fingerprint=i.fingerprint,
+            seen=Seen(i.fingerprint),
             id=i.id,
         )
         for i in state.images

@@ -1,6 +1,6 @@
 """Making the emulators of `inference.shape_fit`: `python -m sofcview.training.shape_emulators DIR`.
 
-They see simulated sections only. It takes about 15 minutes on one core, and a stopped run carries on.
+They see simulated sections only. It takes about 20 minutes on one core, and a stopped run carries on.
 """
 
 import math
@@ -9,18 +9,26 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from scipy import stats
+from scipy import ndimage, stats
 from sklearn.neural_network import MLPRegressor
 
+from sofcview.core.resampling import strongest
+from sofcview.descriptors.measure import phase_fractions
 from sofcview.inference.phase_maps import PhaseMap
 from sofcview.inference.shape_fit import (
     SETTING_SPREAD,
     emulator_input,
     fractions_in,
+    smoothing_setting,
 )
-from sofcview.inference.shape_statistics import ShapeStatistics
+from sofcview.inference.shape_statistics import ShapeStatistics, half_length_of
 from sofcview.microstructure.excursion_model import Parameters, generate
-from sofcview.microstructure.grain_model import GRAIN_SETTINGS, generate_grains, grains_of
+from sofcview.microstructure.grain_model import (
+    GRAIN_SETTINGS,
+    generate_grains,
+    grains_of,
+    handicaps,
+)
 
 _CASES_A_FILE = 250
 _HELD_OUT_SHARE = 0.15
@@ -44,16 +52,24 @@ def draw_fields(
     fractions: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, float]:
     settings = rng.uniform(-1, 1, 3)
-    scale_nm, ratio = rng.uniform(9, 22), math.exp(0.75 * settings[0])
+    scale_nm, ratio = rng.uniform(7, 20), math.exp(0.75 * settings[0])
     p2, p4 = np.minimum(1.8 + 0.4 * settings[1:], 2)
     p1, p3 = 1000 / scale_nm * ratio, 1000 / scale_nm / ratio
     parameters = Parameters.from_fractions(fractions[0], fractions[1], p1, p2, p3, p4)
     side = round(20 * scale_nm)
-    return (
-        settings,
-        generate(parameters, (1, side, side), 1.0, int(rng.integers(1 << 31))).labels,
-        scale_nm,
-    )
+    labels = generate(parameters, (1, side, side), 1.0, int(rng.integers(1 << 31))).labels[0]
+    # The networks round off what their pixels cannot show, the angles at triple points above all.
+    half_length_nm = half_length_of([PhaseMap(labels, 1.0)])
+    blur_nm = min(rng.uniform(-0.2, 0.6), 0.5) * half_length_nm
+    if blur_nm > 0:
+        shares = ndimage.gaussian_filter(
+            np.equal.outer(range(3), labels) * 1.0, blur_nm, axes=(1, 2)
+        )
+        leads = shares[1:] - shares[0]
+        taken = handicaps(leads.reshape(2, -1)[:, ::3], np.array(phase_fractions(labels)))
+        labels = strongest(0, leads[0] - taken[0], leads[1] - taken[1])
+    smoothing = smoothing_setting(max(blur_nm, 0) / half_length_of([PhaseMap(labels, 1.0)]))
+    return np.append(settings, smoothing), labels[None], scale_nm
 
 
 def _cases(draw: Drawing, path: Path, seed: int) -> dict[str, np.ndarray]:

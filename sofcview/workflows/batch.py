@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from sofcview.core.errors import Cancelled, InputError, describe_failure
@@ -14,13 +15,14 @@ from sofcview.files.access import StrPath
 from sofcview.files.folders import images_in, visible_entries
 from sofcview.files.labels import LabelValues, label_pairs
 from sofcview.files.model_folders import find_model
+from sofcview.projects.bench import Bench, images_in_memory
 from sofcview.projects.library import Entry, Project
 from sofcview.projects.overview import Overview
 from sofcview.projects.project_file import ProjectFile
 from sofcview.projects.provenance import overview_of, recipe_of
 from sofcview.projects.recipe import Recipe
 from sofcview.projects.result import Analysis, Level, Result
-from sofcview.workflows.analyse import Bench, analyse
+from sofcview.workflows.analyse import analyse
 from sofcview.workflows.workers import run_tasks
 
 _DEEPEST_FOLDERS = 3
@@ -118,7 +120,7 @@ def run_batch(
     workers: int | None = None,
     scheduler: str | None = None,
     on_planned: Callable[[], None] = lambda: None,
-    on_kept: Callable[[], None] = lambda: None,
+    on_kept: Callable[[int, int], None] = lambda done, total: None,
 ) -> None:
     """What failed before is tried again. `on_planned` is called once the files' checksums are known."""
     owners, tasks = [], []
@@ -134,26 +136,23 @@ def run_batch(
             owners.append(owner)
             tasks.append((recipe, level))
     on_planned()
+    kept = count(1)
 
     def keep(index: int, found: Analysis | str) -> None:
         file.keep(owners[index], tasks[index][0].key, found)
-        on_kept()
+        on_kept(next(kept), len(tasks))
 
-    task = partial(_attempt, tasks, simulated_images(project.entries))
+    task = partial(_attempt, tasks, images_in_memory(project.entries))
     # A whole volume fills every core, and gigabytes, by itself.
     workers = workers or (1 if any(level > Level.SECTION for _, level in tasks) else None)
     run_tasks(
         task,
         range(len(tasks)),
         keep,
-        progress.part(0.02, 1, f"Analysing {len(tasks)}"),
+        progress.part(0.02, 1, "Analysing"),
         workers,
         scheduler,
     )
-
-
-def simulated_images(entries: Iterable[Entry]) -> dict[str, Micrograph]:
-    return {e.source.checksum: e.source for e in entries if isinstance(e.source, Micrograph)}
 
 
 def _wanted(project: Project, plan: Plan) -> Iterator[tuple[str, list[Entry], Level]]:
@@ -167,7 +166,7 @@ def _wanted(project: Project, plan: Plan) -> Iterator[tuple[str, list[Entry], Le
 
 def _attempt(
     tasks: Sequence[tuple[Recipe, Level]],
-    simulated: dict[str, Micrograph],
+    simulated: list[Micrograph],
     index: int,
     progress: Progress = SILENT,
 ) -> Analysis | str:

@@ -1,5 +1,6 @@
 """Comparing any two of a real volume, a simulated one, and a sample known from its images."""
 
+import hashlib
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -164,13 +165,12 @@ def _common_voxel_nm(
 def _measured(
     name: str, measurement: Measurement, early: Progress, late: Progress
 ) -> Iterator[Side]:
-    volume = measurement.volume
-    yield Side(
-        name, volume, volume.size_text, {**measurement.descriptors(QUICK_KEYS, early).flat()}
-    )
+    volume, values = measurement.volume, measurement.descriptors(QUICK_KEYS, early).flat()
+    checksum = hashlib.sha256(volume.labels.data).hexdigest()
+    yield (side := Side(name, volume, volume.size_text, {**values}, sha256=checksum))
     values = measurement.descriptors(progress=late).flat()
-    yield Side(
-        name, volume, volume.size_text, {**values}, measurement.distributions(along_every_axis=True)
+    yield replace(
+        side, values={**values}, distributions=measurement.distributions(along_every_axis=True)
     )
 
 

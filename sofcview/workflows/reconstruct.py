@@ -7,6 +7,7 @@ from typing import Any
 
 from sofcview.core.progress import SILENT, Progress
 from sofcview.files.access import StrPath, require_writable
+from sofcview.inference.prediction import Prediction
 from sofcview.inference.reconstruction import Reconstruction, reconstruct_in_stages
 from sofcview.inference.structures import FittedStructures
 from sofcview.microstructure.choices import Structure, VolumeChoices, structure_named
@@ -72,9 +73,15 @@ def save_volume(
     progress: Progress = SILENT,
 ) -> list[Path]:
     """As `export_volume`, with a record of what it was predicted from."""
-    facts = provenance(reconstruction.prediction) | {
-        "seed": reconstruction.seed,
-        "structure": reconstruction.structures.used.value,
-        "top_face": "the phase map" if reconstruction.choices.continues_image else None,
-    }
+    facts = volume_facts(reconstruction.prediction, reconstruction.structures.used.value)
     return export_volume(reconstruction.volume, path, overwrite, facts, progress)
+
+
+def volume_facts(prediction: Prediction, structure: str) -> dict[str, Any]:
+    choices = prediction.recipe.choices if prediction.recipe else VolumeChoices()
+    top_face = "the phase map" if choices.continues_image else None
+    return provenance(prediction) | {
+        "seed": choices.seed,
+        "structure": structure,
+        "top_face": top_face,
+    }

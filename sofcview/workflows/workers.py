@@ -7,6 +7,7 @@ from functools import partial
 from threading import Event
 from typing import TypeVar
 
+from sofcview.core import extras
 from sofcview.core.errors import InputError
 from sofcview.core.progress import Progress
 from sofcview.core.threads import core_count
@@ -53,7 +54,7 @@ def _executor(workers: int | None, scheduler: str | None) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--scheduler needs the extra 'cluster', which holds Dask.") from None
+        raise InputError(f"--scheduler needs Dask. {extras.how_to_get('cluster')}") from None
     try:
         client = Client(scheduler, timeout=_CONNECTING_S, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QApplication
 from support import ANODE
 
 import sofcview
@@ -43,7 +44,7 @@ def test_two_volumes_move_together_and_export(opened, window, until, tmp_path, s
     assert first.title.text() == second.title.text() != ""
     for action, name, written in (
         (opened.exports.report, "c.pdf", "c.pdf"),
-        (opened.exports.table, "c.csv", "c.csv"),
+        (opened.exports.report, "c.csv", "c.csv"),
         (opened.exports.volumes[0], "a.stl", "a_ceramic.stl"),
     ):
         save_as(tmp_path / name)
@@ -51,8 +52,22 @@ def test_two_volumes_move_together_and_export(opened, window, until, tmp_path, s
         until((tmp_path / written).exists)
 
 
-def test_a_sample_that_lacks_its_facts_says_where_to_give_them(opened, window, until, anode_png):
+def test_a_sample_that_lacks_its_facts_says_which(opened, window, until, anode_png):
     window.open_paths([anode_png])
-    opened.refresh({1: window.images.current.sample})
+    opened.choose("volume 0", window.images.current.sample.id)
     until(lambda: opened.model.found.failure)
-    assert "no pixel size. Give it one in Reconstruct" in opened.banner.text()
+    assert "the pixel size is not in the file" in opened.banner.text()
+
+
+def test_a_comparison_comes_back_with_its_project(opened, window, until, tmp_path, monkeypatch):
+    opened.choose("volume 0", "volume 0")
+    until(lambda: opened.model.found.finished)
+    rows = opened.table.rows
+    window.session.save(tmp_path / "p.sofc")
+    window.session.new()
+    monkeypatch.setattr("sofcview.gui.compare.model.compare", None)
+    window.open_paths([tmp_path / "p.sofc"])
+    until(lambda: opened.model.found.finished)
+    assert opened.table.rows == rows and opened.pane.volume is not None
+    opened.exports.command.trigger()
+    assert "--voxel-nm z=100.0,y=50.0,x=50.0 --shape 30,70,80" in QApplication.clipboard().text()

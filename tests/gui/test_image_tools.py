@@ -8,8 +8,8 @@ from support import picture_of, section
 
 from sofcview import ImageSetup, Phase
 from sofcview.gui.calibration_dialogs import ScaleBarDialog, TiltDialog
-from sofcview.gui.reconstruct import model as reconstruct_model
 from sofcview.gui.reconstruct.workspace import ANALYSED_ANYWAY
+from sofcview.workflows import analyse
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -17,9 +17,7 @@ LEFT = Qt.MouseButton.LeftButton
 @pytest.fixture
 def workspace(window, until, tmp_path, monkeypatch):
     """On the first of three images of one sample. It stops short of the volumes."""
-    monkeypatch.setattr(
-        reconstruct_model, "build_volume", lambda found, _, __, tell: tell(prediction=found)
-    )
+    monkeypatch.setattr(analyse, "reconstruct_in_stages", lambda *_, **__: [])
     for seed in range(3):
         picture = with_data_bar(with_scale_bar(picture_of(section(240, seed)), plate=0), 30)
         Image.fromarray(picture).save(tmp_path / f"s{seed}.png")
@@ -110,14 +108,14 @@ def test_painting_can_be_undone_and_carries_over(window, workspace, drag, settle
     tools = workspace.image_pane.tools
     workspace.facts.pixel_size.typed.emit(50.0)
     workspace.facts.share_button.click()
-    before = settle().prediction.phase_map()
+    before = settle().analysis.pictures.images[0].phases
     row, column = np.argwhere(before[60:, 60:] == Phase.CERAMIC)[0] + 60
     tools.buttons["Paint"].click()
     next(button for button in tools.class_buttons if button.text() == "Nickel").click()
     drag((column + 0.5, row + 0.5))
-    assert settle().prediction.phase_map()[row, column] == Phase.NICKEL
+    assert settle().analysis.pictures.images[0].phases[row, column] == Phase.NICKEL
     tools.undo_button.click()
-    assert np.array_equal(settle().prediction.phase_map(), before)
+    assert np.array_equal(settle().analysis.pictures.images[0].phases, before)
     tools.redo_button.click()
     window.images.step(1)
     assert settle().section.strokes == 1
@@ -136,16 +134,16 @@ def test_a_stack_offers_its_frames_and_the_user_can_insist(
     window.open_paths([tmp_path / "stack.tif"])
     until(lambda: workspace.model.findings.section)
     workspace.facts.pixel_size.typed.emit(50.0)
-    assert settle().prediction is not None
+    assert settle().result is not None
     workspace.facts.frames.activated.emit(1)
     assert np.array_equal(settle().micrograph.pixels, noise)
     assert workspace.retry_button.text() == "Analyse anyway"
     workspace.retry_button.click()
-    assert settle().prediction is not None
+    assert settle().result is not None
     assert workspace.banner.text().startswith(ANALYSED_ANYWAY)
 
 
 def test_a_pixel_size_typed_elsewhere_overtakes_a_running_job(workspace, settle):
     workspace.facts.pixel_size.typed.emit(50.0)
-    workspace.model.entry.edit(ImageSetup(pixel_nm=25))
-    assert settle().prediction.sections[0].pixel_nm == 25
+    workspace.model.entry.setup = ImageSetup(pixel_nm=25)
+    assert settle().result.images[0].pixel_nm == 25

@@ -14,11 +14,11 @@ def choose(window, name):
 def test_the_papers_model_can_be_chosen(window, until):
     window.open_sample()
     model = window.reconstruct.model
-    until(lambda: model.findings.prediction)
+    until(lambda: model.findings.result)
     choose(window, "paper")
-    until(lambda: model.findings.prediction)
+    until(lambda: model.findings.result)
     expected = sofcview.predict(sofcview.SAMPLE_IMAGE, model="paper")
-    assert model.findings.prediction.parameters == expected.parameters
+    assert model.findings.result.parameters == expected.parameters
 
     window.reconstruct.facts.brighter_buttons[Phase.NICKEL].click()
     until(lambda: model.findings.failure)
@@ -32,17 +32,17 @@ def test_pooling_gives_the_command_lines_answer(window, until, tmp_path):
     window.open_paths(paths)
     workspace, model = window.reconstruct, window.reconstruct.model
     until(lambda: model.findings.section)
-    workspace.facts.pixel_size_typed.emit(50.0)
+    workspace.facts.pixel_size.typed.emit(50.0)
     workspace.facts.brighter_buttons[Phase.CERAMIC].click()
     workspace.choices.pool_box.click()
     until(lambda: model.findings.failure)
-    assert "field 1.png has no pixel size" in workspace.banner.text()
+    assert "field 1.png: the pixel size is not" in workspace.banner.text()
 
     workspace.facts.share_button.click()
-    until(lambda: model.findings.reconstruction)
+    until(lambda: model.findings.result)
     expected = sofcview.predict(paths, pixel_nm=50, brighter="ceramic")
-    assert model.findings.prediction.parameters == expected.parameters
-    assert "would halve" in workspace.results.descriptors.caption.text()
+    assert model.findings.result.parameters == expected.parameters
+    assert "would halve" in model.findings.result.statements.advice
 
 
 @needs_torch

@@ -45,12 +45,12 @@ def test_a_run_goes_to_reconstruct_and_stays_marked(window, workspace, until, sa
     workspace.run_list.save_button.click()
     workspace.run_list.reconstruct_button.click()
     assert window.reconstruct.isVisible()
-    until(lambda: window.reconstruct.model.findings.reconstruction)
-    prediction = window.reconstruct.model.findings.prediction
-    assert np.mean(prediction.phase_map() == run.top_slice.labels[0]) > 0.93
+    until(lambda: window.reconstruct.model.findings.volume)
+    phases = window.reconstruct.model.findings.analysis.pictures.images[0].phases
+    assert np.mean(phases == run.top_slice.labels[0]) > 0.93
     save_as(tmp_path / "phases.tif")
     window.exports.phase_map.trigger()
-    until(lambda: not window.pool.jobs)
+    until((tmp_path / "phases.tif").exists)
     assert all(sofcview.info(tmp_path / name).simulated for name in ("image.tif", "phases.tif"))
 
     window.show_workspace("Simulate")
@@ -80,7 +80,7 @@ def test_a_foreign_volume_asks_for_its_labels(workspace, until, tmp_path):
     assert "phase of its own" in dialog.problem.text()
     for value, name in {0: "Pore", 255: "Nickel", 128: "Ceramic"}.items():
         dialog.choices[value].setCurrentText(name)
-    dialog.voxel_size.setText("50")
+    dialog.sizes[0].setText("50")
     dialog.accept()
     until(lambda: workspace.file)
     run = queue_run(workspace)

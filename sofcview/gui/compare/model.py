@@ -1,17 +1,23 @@
 """The two subjects on show, and the job that compares them."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 
+from sofcview.core.errors import InputError
+from sofcview.core.progress import Progress
 from sofcview.core.volume import Volume
 from sofcview.gui.compare.subjects import Subject
 from sofcview.gui.jobs import Job, JobPool
-from sofcview.inference.comparison import Comparison
+from sofcview.gui.session import Session
 from sofcview.inference.structures import FittedStructures
+from sofcview.projects.comparison import Comparison
+from sofcview.projects.encoding import decode, encode
 from sofcview.workflows.compare import compare
 
-JOB = "compare"
+JOB = _RECORD = "comparison"
 
 
 @dataclass(frozen=True)
@@ -25,14 +31,15 @@ class Compared:
 class CompareModel(QObject):
     changed = Signal()
 
-    def __init__(self, pool: JobPool) -> None:
+    def __init__(self, pool: JobPool, session: Session) -> None:
         super().__init__()
-        self._pool = pool
+        self._pool, self._session = pool, session
         self.subjects: tuple[Subject | None, Subject | None] = (None, None)
         self.axis = "z"
         self.found = Compared()
+        self._keys: tuple[str, ...] = ()
         # So that changing one side does not predict the other again.
-        self._made: dict[Subject, Volume | FittedStructures] = {}
+        self._made: dict[str, Volume | FittedStructures] = {}
 
     def show(self, first: Subject | None, second: Subject | None, axis: str) -> None:
         if ((first, second), axis) != (self.subjects, self.axis):
@@ -44,34 +51,61 @@ class CompareModel(QObject):
         first, second = self.subjects
         # A volume that is at hand shows at once, at its own voxel size.
         self.found = Compared((first.volume if first else None, second.volume if second else None))
-        self._made = {each: made for each, made in self._made.items() if each in self.subjects}
         self.changed.emit()
         if first is None or second is None:
             return
-        known, axis = dict(self._made), self.axis
+        known, axis, file = dict(self._made), self.axis, self._session.file
 
         def work(job: Job) -> Comparison:
-            for index, subject in enumerate((first, second)):
-                if subject not in known:
-                    known[subject] = subject.make(job.progress.part(0.1 * index, 0.1 * (index + 1)))
-                    job.deliver(self._made.update, {subject: known[subject]})
-            return compare(
-                known[first],
-                known[second],
+            keys = first.key(), second.key()
+            job.deliver(setattr, self, "_keys", keys)
+            whole_key = repr((keys, first.name, second.name, axis))
+            if (stored := file.record(_RECORD, whole_key)) is not None:
+                return decode(stored, Comparison)
+            made = {}
+            for index, (subject, key) in enumerate(zip((first, second), keys, strict=True)):
+                made[key] = known.get(key) or subject.make(
+                    job.progress.part(0.1 * index, 0.1 * (index + 1))
+                )
+            job.deliver(setattr, self, "_made", made)
+            found = compare(
+                made[keys[0]],
+                made[keys[1]],
                 names=(first.name, second.name),
                 axis=axis,
                 progress=job.progress.part(0.2, 1),
                 on_volume=lambda side, volume: job.deliver(self._take_volume, side, volume),
                 on_quick=lambda found: job.deliver(self._learn, {"comparison": found}),
             )
+            # The autosave tells the user of a full disk.
+            with suppress(InputError):
+                file.keep_record(_RECORD, whole_key, encode(found.with_corners()))
+            return found
 
         self._pool.submit(
             JOB,
             "Comparing",
             work,
-            lambda found: self._learn({"comparison": found, "finished": True}),
+            self._finish,
             lambda error: self._learn({"failure": error}),
         )
+
+    def checked(self) -> Callable[[Progress], Comparison]:
+        """For an export's job: it raises if the files are no longer those that were compared."""
+        subjects, keys, found = self.subjects, self._keys, self.found.comparison
+
+        def check(_progress: Progress) -> Comparison:
+            if found is None or tuple(each and each.key() for each in subjects) != keys:
+                raise InputError(
+                    "A file has changed since this comparison was made. Choose it again."
+                )
+            return found
+
+        return check
+
+    def _finish(self, found: Comparison) -> None:
+        volumes = tuple(side.volume for side in found.sides)
+        self._learn({"volumes": volumes, "comparison": found, "finished": True})
 
     def _take_volume(self, side: int, volume: Volume) -> None:
         first, second = self.found.volumes

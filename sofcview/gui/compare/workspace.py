@@ -30,14 +30,17 @@ from sofcview.gui.curve_plot import CurvePlot
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.jobs import JobPool
 from sofcview.gui.saving import Saver
+from sofcview.gui.session import Session
 from sofcview.gui.simulate.controls import ModelChoice
 from sofcview.gui.text_table import TextTable
 from sofcview.gui.view3d.volume_pane import VolumePane
 from sofcview.gui.volumes.opener import VolumeOpener
 from sofcview.inference.reconstruction import VIEW_CHORDS_ACROSS
+from sofcview.projects.library import VolumeFile
 from sofcview.report import comparison_text
 from sofcview.report.comparison_text import LETTERS
 
+_ROUND_TRIP = "round trip of "
 _CHOOSE = "Choose a sample or a volume above, or open a segmented volume from tomography."
 
 
@@ -48,23 +51,23 @@ class _SubjectList(QComboBox):
         super().__init__(placeholderText="Choose…")
         self.setAccessibleName(f"Side {letter}")
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self._keys: list[object] = []
-        self._offered: dict[object, Subject] = {}
+        self._keys: list[str] = []
+        self._offered: dict[str, Subject] = {}
 
     @property
-    def key(self) -> object:
+    def key(self) -> str | None:
         return self._keys[self.currentIndex()] if self.currentIndex() >= 0 else None
 
     @property
     def subject(self) -> Subject | None:
-        return self._offered.get(self.key)
+        return self._offered.get(self.key or "")
 
-    def offer(self, offered: dict[object, Subject], chosen: object) -> None:
+    def offer(self, offered: dict[str, Subject], chosen: str | None) -> None:
         self._offered, self._keys = offered, list(offered)
         with QSignalBlocker(self):
             self.clear()
             self.addItems([subject.title for subject in offered.values()])
-            self.setCurrentIndex(self._keys.index(chosen) if chosen in offered else -1)
+            self.setCurrentIndex(self._keys.index(chosen) if chosen and chosen in offered else -1)
 
     def showPopup(self) -> None:
         self.opening.emit()
@@ -77,14 +80,14 @@ class CompareWorkspace(QWidget):
         pool: JobPool,
         saver: Saver,
         images: ImageList,
-        model_name: Callable[[], str],
+        session: Session,
         simulated: Callable[[], ModelChoice | None],
     ) -> None:
         super().__init__()
-        self._images, self._model_name, self._simulated = images, model_name, simulated
-        self.volumes: dict[Path, Volume] = {}
-        self.model = CompareModel(pool)
-        self.exports = CompareExports(self.model, saver)
+        self._images, self._project, self._simulated = images, session.project, simulated
+        self._at_hand: dict[VolumeFile, Volume] = {}
+        self.model = CompareModel(pool, session)
+        self.exports = CompareExports(self.model, saver, session.project)
         self.opener = VolumeOpener(self, pool)
         self._drawn = Compared()
         self.lists = [_SubjectList(letter) for letter in LETTERS]
@@ -108,11 +111,12 @@ class CompareWorkspace(QWidget):
 
         for each in self.lists:
             each.opening.connect(self.refresh)
-            each.activated.connect(lambda: self.refresh())
-        self.axis.activated.connect(lambda: self.refresh())
+            each.activated.connect(self._follow_lists)
+        self.axis.activated.connect(self._follow_lists)
+        session.opened.connect(self._forget)
         self.opener.opened.connect(self._take_volume)
         self.round_trip_button.clicked.connect(
-            lambda: self.refresh({1: ("round trip", self.lists[0].key)})
+            lambda: self.choose(self.lists[0].key, f"{_ROUND_TRIP}{self.lists[0].key}")
         )
         self.retry_button.clicked.connect(self.model.restart)
         self.model.changed.connect(self._draw)
@@ -163,39 +167,61 @@ class CompareWorkspace(QWidget):
     def showEvent(self, _event: QShowEvent) -> None:
         self.refresh()
 
-    def refresh(self, chosen: dict[int, object] | None = None) -> None:
-        """Offer what is open now, and compare again if either side has changed."""
-        offered = self._offered()
-        for side, each in enumerate(self.lists):
-            each.offer(offered, (chosen or {}).get(side, each.key))
-        self.round_trip_button.setEnabled(self.lists[0].key in self.volumes)
-        self.model.show(self.lists[0].subject, self.lists[1].subject, self.axis.currentText())
+    def choose(self, first: str | None, second: str | None) -> None:
+        self._project.compared = first, second
+        self.refresh()
 
-    def _offered(self) -> dict[object, Subject]:
-        model, current = self._model_name(), self._images.current
-        offered: dict[object, Subject] = {
-            path: subjects.of_volume(path, volume) for path, volume in self.volumes.items()
+    def refresh(self) -> None:
+        """Offer what is open now, and compare again if either side has changed."""
+        offered, project = self._offered(), self._project
+        for each, key in zip(self.lists, project.compared, strict=True):
+            each.offer(offered, key)
+        self.axis.setCurrentText(project.compared_axis)
+        self.round_trip_button.setEnabled(f"{_ROUND_TRIP}{self.lists[0].key}" in offered)
+        self.model.show(self.lists[0].subject, self.lists[1].subject, project.compared_axis)
+
+    def _follow_lists(self) -> None:
+        self._project.compared_axis = self.axis.currentText()
+        self.choose(self.lists[0].key, self.lists[1].key)
+
+    def _forget(self) -> None:
+        self._at_hand.clear()
+        self.model.show(None, None, "z")
+        if self.isVisible():
+            self.refresh()
+
+    def _offered(self) -> dict[str, Subject]:
+        project, current = self._project, self._images.current
+        volumes = {
+            f"volume {place}": subjects.of_volume(file, self._at_hand.get(file))
+            for place, file in enumerate(project.volumes)
         }
-        for sample in dict.fromkeys(entry.sample for entry in self._images.entries):
-            offered[sample] = subjects.of_images(sample.name, self._images.of_sample(sample), model)
-        chosen = {current, *(each.key for each in self.lists)}
-        for entry in self._images.entries:
-            if entry in chosen and len(self._images.of_sample(entry.sample)) > 1:
-                offered[entry] = subjects.of_images(entry.name, [entry], model)
-        for path, volume in self.volumes.items():
-            offered["round trip", path] = subjects.of_round_trip(path.name, volume, model)
+        offered = dict(volumes)
+        for sample in project.samples:
+            entries = project.of_sample(sample)
+            offered[sample.id] = subjects.of_images(sample.name, entries, entries, project.model)
+            for entry in entries:
+                if len(entries) > 1 and (entry is current or entry.id in project.compared):
+                    offered[entry.id] = subjects.of_images(
+                        entry.name, [entry], entries, project.model
+                    )
+        for key, volume in volumes.items():
+            offered[f"{_ROUND_TRIP}{key}"] = subjects.of_round_trip(volume, project.model)
         if (simulated := self._simulated()) is not None:
             offered["simulate"] = subjects.of_model(simulated)
         return offered
 
     def _take_volume(self, path: Path, volume: Volume) -> None:
-        """A real volume goes to A, so that differences are from the truth. What was there moves."""
-        self.volumes[path] = volume
-        first, second = (each.key for each in self.lists)
-        if first in self.volumes and first != path:
-            self.refresh({1: path})
+        """A first volume goes to A, so that differences are from the truth. What was there moves."""
+        file, files = self.opener.last, self._project.volumes
+        assert file is not None
+        place = next((place for place, each in enumerate(files) if each.path == path), len(files))
+        files[place : place + 1], self._at_hand[file] = [file], volume
+        key, (first, second) = f"volume {place}", self._project.compared
+        if first is not None and first.startswith("volume") and first != key:
+            self.choose(first, key)
         else:
-            self.refresh({0: path, 1: second if first in (None, path) else first})
+            self.choose(key, second if first in (None, key) else first)
 
     def _draw(self) -> None:
         found, before = self.model.found, self._drawn

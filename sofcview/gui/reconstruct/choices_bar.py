@@ -20,8 +20,8 @@ _LOADING = "load training"
 
 
 class _ModelList(QComboBox):
-    def refresh(self) -> None:
-        chosen = self.currentText() or DEFAULT_MODEL
+    def refresh(self, chosen: str = "") -> None:
+        chosen = chosen or self.currentText() or DEFAULT_MODEL
         self.clear()
         for name, folder in listed_models().items():
             try:
@@ -74,7 +74,9 @@ class ChoicesBar(QWidget):
         self.train_action.triggered.connect(self._open_training)
         self.models.refresh()
 
-    def show_sample(self, images: int, pooled: bool) -> None:
+    def show_choices(self, model: str, images: int, pooled: bool) -> None:
+        if model != self.models.currentText():
+            self.models.refresh(model)
         self.pool_box.setText(f"Pool the sample's {images} images")
         self.pool_box.setChecked(pooled)
         self.pool_box.setVisible(images > 1)
@@ -92,7 +94,7 @@ class ChoicesBar(QWidget):
 
     def _build(self, module: ModuleType) -> None:
         self.train_dialog = dialog = module.TrainDialog(self._pool, self.window())
-        dialog.trained.connect(self.models.refresh)
+        dialog.trained.connect(lambda: self.models.refresh())
         dialog.use_requested.connect(self._use)
         dialog.show()
 

@@ -1,14 +1,21 @@
 """The Reconstruct workspace's export actions."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 
 import sofcview
+from sofcview.core.progress import Progress
+from sofcview.core.volume import Volume
 from sofcview.gui import saving
+from sofcview.gui.reconstruct.finding_out import whole_volume
 from sofcview.gui.reconstruct.workspace import ReconstructWorkspace
 from sofcview.gui.saving import Saver
+from sofcview.projects.commands import reconstruct_arguments
+from sofcview.projects.result import Analysis
 
 
 class ReconstructExports(QObject):
@@ -20,47 +27,98 @@ class ReconstructExports(QObject):
         self.report = QAction("Export report…", self, shortcut=QKeySequence("Ctrl+E"))
         self.volume = QAction("Export volume…", self, shortcut=QKeySequence("Ctrl+Shift+E"))
         self.phase_map = QAction("Export phase map…", self)
-        self.actions = [self.report, self.volume, self.phase_map]
+        self.figures = QAction("Export figures…", self)
+        self.command = QAction("Copy as command", self)
+        self.actions = [self.report, self.volume, self.phase_map, self.figures, self.command]
         self.report.triggered.connect(self._export_report)
         self.volume.triggered.connect(self._export_volume)
         self.phase_map.triggered.connect(self._export_phase_map)
+        self.figures.triggered.connect(
+            lambda: saver.save_figures(self._suggest("").name.strip(), self._checked())
+        )
+        self.command.triggered.connect(lambda: saver.copy_command(self._arguments))
         workspace.report_button.setDefaultAction(self.report)
-        workspace.volume_button.setDefaultAction(self.volume)
+        workspace.more_exports.addActions(self.actions[1:])
         self._model.changed.connect(self._enable)
         self._enable()
 
     def _enable(self) -> None:
         found = self._model.findings
-        named = self._model.brighter is not None or bool(
-            found.prediction and found.prediction.pores_only
-        )
+        is_named = found.result is None or found.result.solids_named
         for action in self.actions:
-            is_ready = found.finished if action is self.report else found.reconstruction is not None
-            action.setEnabled(named and is_ready)
+            is_ready = found.result is not None and not (
+                found.is_missing and action in (self.volume, self.phase_map)
+            )
+            if action in (self.report, self.figures):
+                is_ready = is_ready and (found.finished or found.failure is not None)
+            action.setEnabled(is_named and is_ready)
             waiting = "" if is_ready else "Once the numbers are complete."
-            action.setToolTip(waiting if named else "First say which solid is the brighter one.")
+            action.setToolTip(waiting if is_named else "First say which solid is the brighter one.")
+
+    @property
+    def _analysis(self) -> Analysis:
+        assert self._model.findings.analysis is not None
+        return self._model.findings.analysis
 
     def _suggest(self, ending: str) -> Path:
-        assert self._model.entry is not None
-        return self._model.entry.suggested_path(f" {ending}")
+        entry = self._model.entry
+        assert entry is not None
+        path = entry.suggested_path(f" {ending}")
+        return (
+            path.with_name(f"{saving.file_name(entry.sample.name)} {ending}")
+            if len(self._model.pooled) > 1
+            else path
+        )
+
+    def _checked(self) -> Callable[[Progress], Analysis]:
+        analysis, check = self._analysis, self._model.checker()
+
+        def checked(_progress: Progress) -> Analysis:
+            check()
+            return analysis
+
+        return checked
+
+    def _arguments(self) -> list[str]:
+        """With the files where they are now."""
+        return reconstruct_arguments(self._model.recipe(), self._analysis.result.brighter)
 
     def _export_report(self) -> None:
-        result, view = self._model.findings.reconstruction, self._workspace.volume_pane.snapshot()
-        self._saver.save(
-            "report",
-            self._suggest("report.pdf"),
-            saving.PDF,
-            lambda path, progress: sofcview.write_report(result, path, True, view, progress),
+        self._saver.save_report(
+            self._suggest("report.pdf"), self._checked(), self._workspace.volume_pane.snapshot()
         )
 
     def _export_volume(self) -> None:
-        self._saver.save_volume(self._suggest("volume.tif"), self._model.findings.reconstruction)
+        checked, predict, at_hand = (
+            self._checked(),
+            self._model.predictor(),
+            self._model.findings.volume,
+        )
+
+        def make(progress: Progress) -> tuple[Volume, dict[str, Any]]:
+            from sofcview.workflows.reconstruct import volume_facts
+
+            structure, prediction = (
+                checked(progress).result.structure,
+                predict(progress.part(0, 0.3)),
+            )
+            volume = at_hand or whole_volume(prediction, progress.part(0.3, 1))
+            return volume, volume_facts(prediction, structure)
+
+        self._saver.save_volume(self._suggest("volume.tif"), make)
 
     def _export_phase_map(self) -> None:
-        prediction = self._model.findings.prediction
+        checked, predict, place = (
+            self._checked(),
+            self._model.predictor(),
+            self._model.findings.place,
+        )
+
+        def write(path: Path, progress: Progress) -> None:
+            checked(progress)
+            sofcview.save_phase_map(predict(progress), path, overwrite=True, image=place)
+
+        assert self._model.entry is not None
         self._saver.save(
-            "phase map",
-            self._suggest("phases.tif"),
-            saving.TIFF,
-            lambda path, _: sofcview.save_phase_map(prediction, path, overwrite=True),
+            "phase map", self._model.entry.suggested_path(" phases.tif"), saving.TIFF, write
         )

@@ -1,16 +1,12 @@
 """The check of fit: the image beside a simulated one of the prediction, and their statistics."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from sofcview.core.phases import Legend
 from sofcview.gui import style
 from sofcview.gui.curve_plot import CurvePlot
 from sofcview.gui.pictures import Canvas
-
-if TYPE_CHECKING:
-    from sofcview.inference.reconstruction import Reconstruction
+from sofcview.projects.result import Analysis
+from sofcview.report.tables import fit_caption
 
 
 class FitPage(QWidget):
@@ -29,11 +25,12 @@ class FitPage(QWidget):
         layout.addLayout(beside, 1)
         layout.addWidget(self.caption)
 
-    def show_fit(self, reconstruction: "Reconstruction", legend: Legend) -> None:
-        # It loads the science, which the window opens without.
-        from sofcview.report import methods
-
-        fit, fitted = reconstruction.fit, reconstruction.structures
+    def show_fit(self, analysis: Analysis) -> None:
+        fit, legend, said = (
+            analysis.pictures.fit,
+            analysis.result.legend,
+            analysis.result.statements,
+        )
         assert fit is not None
         for canvas, picture in zip(self.pictures, (fit.measured, fit.simulated), strict=True):
             if fit.conditions:
@@ -43,6 +40,6 @@ class FitPage(QWidget):
         for plot, *both in zip(self.plots, fit.measured_curves, fit.predicted_curves, strict=True):
             plot.show_curves(both[0], both[1], legend)
         self.caption.setText(
-            f"{methods.fit_caption(fit)} Lines: the image; dashes: the prediction. "
-            f"{methods.structure_statement(fitted)} {methods.anisotropy_statement(fitted)}"
+            f"{fit_caption(fit)} Lines: the image; dashes: the prediction. "
+            f"{said.structure} {said.anisotropy}"
         )

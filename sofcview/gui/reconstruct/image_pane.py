@@ -1,6 +1,6 @@
 """The micrograph, with the phase map, the cutouts and the user's regions drawn over it."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph
@@ -11,14 +11,11 @@ from sofcview.core.micrograph import Micrograph
 from sofcview.core.phases import LEGEND, UNNAMED_LEGEND, Phase, class_of_phase
 from sofcview.gui import style
 from sofcview.gui.drawing_canvas import LEFT_OUT_COLOUR, DrawingCanvas, Overlay
-from sofcview.gui.library import Entry
 from sofcview.gui.pictures import grey_levels, image_title
 from sofcview.gui.reconstruct.sketcher import Sketcher
 from sofcview.gui.reconstruct.tool_box import ToolBox
-
-if TYPE_CHECKING:
-    from sofcview.inference.prediction import Prediction
-    from sofcview.inference.section import Section
+from sofcview.projects.library import Entry
+from sofcview.projects.result import Cutout
 
 
 class ImagePane(QWidget):
@@ -84,8 +81,6 @@ class ImagePane(QWidget):
         self.sketcher.show_setup(entry.setup, colours)
         self.tools.show_state(entry.setup, names, colours)
         self.tools.marks_box.show_for(micrograph)
-        self.tools.undo_button.setEnabled(bool(entry.earlier_setups))
-        self.tools.redo_button.setEnabled(bool(entry.undone_setups))
         self.tools.carry_over_box.setChecked(entry.sample.shares_strokes)
         if micrograph is None:
             self.canvas.show_crop(None)
@@ -109,32 +104,36 @@ class ImagePane(QWidget):
         if micrograph.excluded is not None:
             self.left_out.show_values(micrograph.excluded, micrograph.box)
 
-    def show_section(self, section: "Section | None", brighter: Phase | None) -> None:
-        """Without one, the last phase map stays while it still fits the picture."""
-        if section is None:
-            if self._mapped and self._micrograph and self._mapped[1] != self._micrograph.layout:
+    def show_map(
+        self, labels: np.ndarray | None, are_classes: bool, brighter: Phase | None
+    ) -> None:
+        """Classes or phases. Without any, the last map stays while it still fits the picture."""
+        micrograph = self._micrograph
+        if labels is None or micrograph is None:
+            if self._mapped and micrograph and self._mapped[1] != micrograph.layout:
                 self._mapped = None
                 self.overlay.clear()
             return
-        micrograph, classes = section.micrograph, section.segmentation.classes
-        if self._mapped and self._mapped[0] is classes and self._mapped[2] is brighter:
+        if self._mapped and self._mapped[0] is labels and self._mapped[2] is brighter:
             return
-        self._mapped = classes, micrograph.layout, brighter
-        values = classes + np.uint8(1)
-        if micrograph.excluded is not None:
+        self._mapped = labels, micrograph.layout, brighter
+        # 0 is clear, and so is the label 3 of what was left out.
+        values = (labels + np.uint8(1)) & 3
+        if are_classes and micrograph.excluded is not None:
             values[micrograph.excluded] = 0
-        self.overlay.set_colours(_by_class(brighter)[1])
+        self.overlay.set_colours(
+            _by_class(brighter if are_classes or brighter is None else Phase.CERAMIC)[1]
+        )
         self.overlay.show_values(values, micrograph.box)
         legend = UNNAMED_LEGEND if brighter is None else LEGEND
         entries = zip(legend.names, legend.colours, strict=True)
         self.legend.setText("&nbsp; ".join(f'<font color="{c}">■</font> {n}' for n, c in entries))
 
-    def show_cutouts(self, prediction: "Prediction | None") -> None:
+    def show_cutouts(self, cutouts: Sequence[Cutout]) -> None:
         outlines = QPainterPath()
-        if prediction is not None:
-            micrograph = prediction.sections[0].micrograph
-            (left, top, _, _), stretch = micrograph.box, micrograph.stretch
-            for each in prediction.readings[0].squares:
+        if self._micrograph is not None:
+            (left, top, _, _), stretch = self._micrograph.box, self._micrograph.stretch
+            for each in cutouts:
                 outlines.addRect(
                     left + each.left, top + each.top / stretch, each.side, each.side / stretch
                 )

@@ -11,8 +11,8 @@ from sofcview.gui import saving, style
 from sofcview.gui.figure_pane import FigurePane
 from sofcview.gui.jobs import JobPool
 from sofcview.gui.reconstruct.model import ReconstructModel
-from sofcview.inference.prediction import Prediction
 from sofcview.inference.profile import Profile
+from sofcview.projects.recipe import Recipe
 from sofcview.report.profile_figure import profile_figure
 from sofcview.report.profile_text import METHOD
 from sofcview.workflows.profile import profile, save_profile
@@ -25,7 +25,7 @@ class ProfilePage(QWidget):
         super().__init__()
         self._pool, self._saver, self._model = pool, saver, model
         self.profile: Profile | None = None
-        self._prediction: Prediction | None = None
+        self._recipe: Recipe | None = None
         self.figure = FigurePane(pool, 100)
         self.figure.setToolTip(METHOD)
         self.band = style.described(QLineEdit(), "Band width", "Clear it for about two grains.")
@@ -49,15 +49,16 @@ class ProfilePage(QWidget):
         self._measure()
 
     def _follow_model(self) -> None:
-        findings = self._model.findings
-        if findings.prediction is None or findings.prediction is not self._prediction:
+        result = self._model.findings.result
+        if result is None or result.recipe != self._recipe:
             self._measure()
 
     def _measure(self) -> None:
-        self._prediction = prediction = self._model.findings.prediction
+        result, entry = self._model.findings.result, self._model.entry
+        self._recipe = result.recipe if result else None
         self._pool.drop(_JOB)
         self._show(None)
-        if prediction is None or prediction.sections[0].micrograph.setup.profile_line is None:
+        if result is None or entry is None or entry.setup.profile_line is None:
             self.figure.say("The profile follows once the image has its numbers.")
             return
         try:
@@ -66,10 +67,11 @@ class ProfilePage(QWidget):
         except InputError as error:
             self.figure.say(str(error))
             return
+        predict = self._model.predictor(alone=True)
         self._pool.submit(
             _JOB,
             "Measuring the profile",
-            lambda _: profile(prediction, band_um=band_um),
+            lambda job: profile(predict(job.progress), band_um=band_um),
             self._show,
             lambda error: self.figure.say(describe_failure(error)),
         )

@@ -2,23 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QVBoxLayout, QWidget
 
-from sofcview.core.phases import TPB_COLOUR, Legend
+from sofcview.core.phases import TPB_COLOUR
 from sofcview.descriptors import catalogue as c
 from sofcview.gui import style
 from sofcview.gui.interval_plot import IntervalPlot
 from sofcview.gui.reconstruct.fit_page import FitPage
 from sofcview.gui.text_table import TextTable
+from sofcview.projects.result import Analysis, Result
 from sofcview.report import tables
-
-if TYPE_CHECKING:
-    from sofcview.inference.prediction import Prediction
-    from sofcview.inference.reconstruction import Reconstruction
-    from sofcview.microstructure.excursion_model import Parameters
 
 Content = TypeVar("Content", bound=QWidget)
 
@@ -56,10 +52,10 @@ class Numbers(QWidget):
         layout.addWidget(self.caption)
 
     def show_descriptors(
-        self, reconstruction: "Reconstruction", wanted: Sequence[c.Descriptor], legend: Legend
+        self, result: Result, wanted: Sequence[c.Descriptor], waiting: str
     ) -> None:
-        descriptors = reconstruction.descriptors.only([each.key for each in wanted])
-        rows = tables.descriptor_rows(descriptors, legend, reconstruction.sources)
+        descriptors, legend = result.descriptors.only([each.key for each in wanted]), result.legend
+        rows = tables.descriptor_rows(descriptors, legend, result.sources)
         self.table.show_rows(rows, {each.label: each.meaning for each in descriptors})
         self.table.fit_width()
         shown = [each for each in descriptors if each.by_phase or len(each.parts) == 1]
@@ -69,25 +65,31 @@ class Numbers(QWidget):
             colours = legend.colours if descriptor.by_phase else (TPB_COLOUR,)
             plot.show_estimates(descriptor.short_label, descriptors.row(descriptor), colours)
         missing = [each.plural for each in wanted if each not in descriptors]
-        advice = tables.descriptor_advice(reconstruction.more_images) if c.TPB in wanted else ""
-        note = f"Still to come: {', '.join(missing)}." if missing else advice
-        self.caption.setText(f"{tables.descriptor_caption(reconstruction)}\n{note}")
+        note = (
+            f"{waiting} Still to come: {', '.join(missing)}."
+            if missing
+            else result.statements.advice * (c.TPB in wanted)
+        )
+        self.caption.setText(f"{result.statements.caption}\n{note}")
 
-    def show_parameters(self, prediction: "Prediction", answers: list["Parameters"]) -> None:
-        self.table.show_rows(tables.parameter_rows(prediction.parameters))
+    def show_parameters(self, analysis: Analysis) -> None:
+        parameters = analysis.result.parameters
+        self.table.show_rows(tables.parameter_rows(parameters))
         self.table.fit_width()
-        cutouts = prediction.readings[0].squares
-        colours = [MEMBER_COLOURS[cutout.member % len(MEMBER_COLOURS)] for cutout in cutouts]
-        for plot, (key, estimate) in zip(self.plots, prediction.parameters.items(), strict=True):
+        answers = [each.answer for each in analysis.pictures.cutouts if each.answer]
+        colours = [
+            MEMBER_COLOURS[each.member % len(MEMBER_COLOURS)] for each in analysis.pictures.cutouts
+        ]
+        for plot, (key, estimate) in zip(self.plots, parameters.items(), strict=True):
             assert estimate is not None
-            values = [getattr(answer, key) for answer in answers]
+            values = [answer[key] for answer in answers]
             plot.show_scatter(
                 tables.PARAMETER_LABELS[key], estimate, values, colours[: len(values)]
             )
         self.caption.setText(
             "Of the random fields. Line and band: the answer and its 90 % interval. Dots: each of "
-            f"this image's {len(answers)} cutouts on its own.\n"
-            f"{tables.parameter_advice(prediction.more_images)}"
+            f"the first image's {len(answers)} cutouts on its own.\n"
+            f"{analysis.result.statements.parameter_advice}"
         )
 
 
@@ -145,19 +147,25 @@ class ResultsPane(QTabWidget):
         self.addTab(self.fit, "Check of fit")
         self.addTab(self.parameters, "Parameters and cutouts")
 
-    def clear_reconstruction(self, reason: str) -> None:
-        for page in self._descriptor_pages:
+    def clear_all(self, reason: str) -> None:
+        for page in (*self._descriptor_pages, self.parameters):
             page.clear(reason)
         self.fit.clear(reason)
 
-    def show_reconstruction(self, found: "Reconstruction", legend: Legend, waiting: str) -> None:
+    def show_analysis(self, analysis: Analysis, waiting: str) -> None:
+        result = analysis.result
         for page, wanted in self._descriptor_pages.items():
-            page.fill(
-                partial(
-                    Numbers.show_descriptors, reconstruction=found, wanted=wanted, legend=legend
+            if any(each.key in result.sources for each in wanted):
+                page.fill(
+                    partial(Numbers.show_descriptors, result=result, wanted=wanted, waiting=waiting)
                 )
-            )
-        if found.fit is None:
+            else:
+                page.clear(waiting)
+        if analysis.pictures.fit is None:
             self.fit.clear(waiting)
         else:
-            self.fit.fill(lambda page: page.show_fit(found, legend))
+            self.fit.fill(lambda page: page.show_fit(analysis))
+        if result.pores_only or not result.solids_named:
+            self.parameters.clear("The parameters depend on which solid is nickel.")
+        else:
+            self.parameters.fill(lambda page: page.show_parameters(analysis))

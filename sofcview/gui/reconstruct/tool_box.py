@@ -45,8 +45,6 @@ class ToolBox(QObject):
         self.buttons = {tool: style.tool_button(tool, tip) for tool, tip in tips.items()}
         self.undo_button = style.tool_button("Undo", "Ctrl+Z")
         self.redo_button = style.tool_button("Redo", "Ctrl+Shift+Z")
-        self.undo_button.setShortcut(QKeySequence.StandardKey.Undo)
-        self.redo_button.setShortcut(QKeySequence("Ctrl+Shift+Z"))
         self.clear_buttons = {tool: style.tool_button("Clear", "") for tool in _TOOLS}
         self.class_buttons = [style.tool_button("", "Paint this phase.") for _ in range(3)]
         self.brush = style.slider(sketcher.brush_points, "Size of the brush", 2, 40)

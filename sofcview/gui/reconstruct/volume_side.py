@@ -6,23 +6,21 @@ from typing import Any
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QCheckBox, QComboBox, QPushButton
 
-from sofcview.core.phases import ONE_SOLID_LEGEND
+from sofcview.core.volume import Volume
 from sofcview.gui import style
-from sofcview.gui.reconstruct.choices_bar import ChoicesBar
-from sofcview.gui.reconstruct.model import Findings, ReconstructModel
+from sofcview.gui.reconstruct.finding_out import Findings
+from sofcview.gui.reconstruct.model import ReconstructModel
 from sofcview.gui.reconstruct.results_pane import ResultsPane
-from sofcview.gui.view3d.volume_pane import VolumePane
+from sofcview.gui.view3d.volume_pane import ONE_SLICE, VolumePane
 from sofcview.microstructure.choices import Structure, VolumeChoices
 
 _STRUCTURES = (None, *Structure)
 
 
 class VolumeSide(QObject):
-    def __init__(
-        self, model: ReconstructModel, choices: ChoicesBar, pane: VolumePane, results: ResultsPane
-    ) -> None:
+    def __init__(self, model: ReconstructModel, pane: VolumePane, results: ResultsPane) -> None:
         super().__init__(pane)
-        self.model, self.choices, self.volume_pane, self.results = model, choices, pane, results
+        self.model, self.volume_pane, self.results = model, pane, results
         self.another_button = style.described(
             QPushButton("Another"),
             "Another realisation",
@@ -45,40 +43,47 @@ class VolumeSide(QObject):
         self.another_button.clicked.connect(lambda: self._choose(seed=self._choices.seed + 1))
         self.structure.activated.connect(lambda index: self._choose(structure=_STRUCTURES[index]))
         self.continue_box.clicked.connect(lambda on: self._choose(continues_image=on))
+        pane.whole_box.toggled.connect(self._fetch_if_wanted)
+        pane.mode.currentTextChanged.connect(self._fetch_if_wanted)
+        self._shown: Volume | None = None
 
     @property
     def _choices(self) -> VolumeChoices:
-        return self.model.entry.volume_choices if self.model.entry else VolumeChoices()
+        return self.model.pooled[0].volume_choices if self.model.entry else VolumeChoices()
 
     def _choose(self, **changes: Any) -> None:
-        if (entry := self.model.entry) is not None:
-            entry.volume_choices = replace(entry.volume_choices, **changes)
-            self.model.show(entry)
+        if self.model.entry is not None:
+            self.model.pooled[0].volume_choices = replace(self._choices, **changes)
+            self.model.show(self.model.entry)
+
+    def _fetch_if_wanted(self) -> None:
+        if (
+            self.volume_pane.whole_box.isChecked()
+            or self.volume_pane.mode.currentText() == ONE_SLICE
+        ):
+            self.model.want_whole_volume()
 
     def draw(self, found: Findings, before: Findings, waiting: str) -> None:
-        model, results = self.model, self.results
-        pores_only = found.prediction is not None and found.prediction.pores_only
-        legend = ONE_SOLID_LEGEND if pores_only else model.legend
-        self.structure.setCurrentIndex(_STRUCTURES.index(self._choices.structure))
-        self.structure.setEnabled(not pores_only)
-        self.continue_box.setChecked(self._choices.continues_image)
-        self.another_button.setEnabled(found.volume is not None)
-        if found.volume is None:
-            self.volume_pane.clear(waiting, legend)
-        elif found.volume is not before.volume:
+        analysis, choices = found.analysis, self._choices
+        self.structure.setCurrentIndex(_STRUCTURES.index(choices.structure))
+        self.continue_box.setChecked(choices.continues_image)
+        for control in (self.structure, self.continue_box, self.another_button):
+            control.setEnabled(analysis is not None and not found.is_missing)
+        if analysis is None:
+            self._shown = None
+            self.volume_pane.clear(waiting, self.model.legend)
+            self.results.clear_all(waiting)
+            return
+        corner, is_preview = (
+            analysis.pictures.corner,
+            not (found.volume or analysis.pictures.volume_size),
+        )
+        if (volume := found.volume or corner) is not self._shown:
+            self._shown = volume
             # A corner of a continued image would be hard to find in the image.
-            width_um = 1e6 if self._choices.continues_image else found.view_width_um
-            self.volume_pane.show_volumes([found.volume], legend, width_um, found.volume_is_preview)
-        prediction, answers = found.prediction, found.cutout_answers
-        if prediction is None or answers is None:
-            results.parameters.clear(waiting)
-        elif pores_only or model.brighter is None:
-            results.parameters.clear("The parameters depend on which solid is nickel.")
-        elif answers is not before.cutout_answers:
-            results.parameters.fill(lambda page: page.show_parameters(prediction, answers))
-        if found.reconstruction is None:
-            results.clear_reconstruction(waiting)
-        elif (
-            found.reconstruction is not before.reconstruction or found.failure is not before.failure
-        ):
-            results.show_reconstruction(found.reconstruction, legend, waiting)
+            widest = volume if choices.continues_image else corner
+            width_um = max(widest.labels.shape) * widest.voxel_um
+            self.volume_pane.show_volumes([volume], analysis.result.legend, width_um, is_preview)
+        if analysis is not before.analysis or found.failure is not before.failure:
+            self.results.show_analysis(analysis, "Not worked out." if found.finished else waiting)
+        self._fetch_if_wanted()

@@ -1,11 +1,11 @@
 """Reconstruct: what is the 3D structure behind this image, and how sure is that?"""
 
-from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton, QSplitter, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from sofcview.core.errors import Cancelled, UnsuitableImageError, describe_failure
 from sofcview.core.image_setup import ImageSetup
@@ -15,15 +15,19 @@ from sofcview.gui.calibration_bar import SHOWN_NOTICES
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.jobs import JobPool
 from sofcview.gui.lazy_page import LazyPage
-from sofcview.gui.library import Entry
 from sofcview.gui.reconstruct.choices_bar import ChoicesBar
 from sofcview.gui.reconstruct.facts_bar import FactsBar
+from sofcview.gui.reconstruct.finding_out import Findings
 from sofcview.gui.reconstruct.image_pane import ImagePane
-from sofcview.gui.reconstruct.model import Findings, ReconstructModel
+from sofcview.gui.reconstruct.model import ReconstructModel
 from sofcview.gui.reconstruct.results_pane import ResultsPane
+from sofcview.gui.reconstruct.sketcher import PAINT
 from sofcview.gui.reconstruct.volume_side import VolumeSide
 from sofcview.gui.saving import Saver
+from sofcview.gui.session import Session
 from sofcview.gui.view3d.volume_pane import VolumePane
+from sofcview.projects.library import Entry
+from sofcview.projects.result import Result
 
 if TYPE_CHECKING:
     from sofcview.gui.reconstruct.profile_page import ProfilePage
@@ -43,15 +47,18 @@ _PROFILE_MODULE = "sofcview.gui.reconstruct.profile_page"
 
 
 class ReconstructWorkspace(QWidget):
-    def __init__(self, pool: JobPool, saver: Saver, images: ImageList) -> None:
+    search_wanted = Signal()
+
+    def __init__(self, pool: JobPool, saver: Saver, images: ImageList, session: Session) -> None:
         super().__init__()
-        self.model = ReconstructModel(pool, images.of_sample)
+        self.model = ReconstructModel(pool, session)
         self._drawn = Findings()
         self._drawn_entry: Entry | None = None
         self._notice_lines: list[str] = []
         self.image_pane, self.volume_pane, self.results = ImagePane(), VolumePane(), ResultsPane()
         self.facts, self.choices = FactsBar(images, self.image_pane.canvas), ChoicesBar(pool)
-        self.report_button, self.volume_button = QToolButton(), QToolButton()
+        self.report_button, self.more_exports = QToolButton(), QMenu(self)
+        (more_button := QPushButton("More")).setMenu(self.more_exports)
         self.banner = style.Banner()
         self.retry_button = QPushButton()
         self.profile_page: ProfilePage | None = None
@@ -59,7 +66,7 @@ class ReconstructWorkspace(QWidget):
             pool, lambda _: _load_profile_page(), lambda: self._build_profile_page(pool, saver)
         )
         self.results.addTab(self._profile_tab, "Profile")
-        self.volume_side = VolumeSide(self.model, self.choices, self.volume_pane, self.results)
+        self.volume_side = VolumeSide(self.model, self.volume_pane, self.results)
 
         views = QSplitter(childrenCollapsible=False)
         views.addWidget(self.image_pane)
@@ -77,7 +84,7 @@ class ReconstructWorkspace(QWidget):
         banner_row.setStretch(0, 1)
         layout = QVBoxLayout(self)
         layout.addWidget(self.facts)
-        layout.addLayout(style.row(self.choices, self.report_button, self.volume_button))
+        layout.addLayout(style.row(self.choices, self.report_button, more_button))
         layout.addLayout(banner_row)
         layout.addWidget(panes, 1)
 
@@ -87,8 +94,9 @@ class ReconstructWorkspace(QWidget):
         self.facts.brighter_chosen.connect(self._set_brighter)
         self.image_pane.sketcher.edited.connect(self._edit)
         tools = self.image_pane.tools
-        tools.undo_button.clicked.connect(lambda: self._change(Entry.undo))
-        tools.redo_button.clicked.connect(lambda: self._change(Entry.redo))
+        tools.undo_button.clicked.connect(session.undo)
+        tools.redo_button.clicked.connect(session.redo)
+        session.edited.connect(self._enable_undo)
         tools.carry_over_box.clicked.connect(self._set_carry_over)
         self.choices.model_chosen.connect(self.model.choose_model)
         self.choices.pool_box.clicked.connect(self._set_pooled)
@@ -105,13 +113,15 @@ class ReconstructWorkspace(QWidget):
         )
         return page
 
-    def _change(self, change: Callable[[Entry], None]) -> None:
-        change(self._entry)
-        self.model.show(self._entry)
+    def _enable_undo(self) -> None:
+        history, tools = self.model.session.history, self.image_pane.tools
+        tools.undo_button.setEnabled(history.can_undo)
+        tools.redo_button.setEnabled(history.can_redo)
 
     def _edit(self, setup: ImageSetup) -> None:
         has_new_line = setup.profile_line not in (None, self._entry.setup.profile_line)
-        self._change(lambda entry: entry.edit(setup))
+        self._entry.setup = setup
+        self.model.show(self._entry)
         if has_new_line:
             self.results.setCurrentWidget(self._profile_tab)
 
@@ -120,8 +130,7 @@ class ReconstructWorkspace(QWidget):
         self.model.show(self._entry)
 
     def _set_pooled(self, pooled: bool) -> None:
-        samples = self.model.pooled_samples
-        (samples.add if pooled else samples.discard)(self._entry.sample)
+        self._entry.sample.is_pooled = pooled
         self.model.show(self._entry)
 
     def _set_brighter(self, phase: Phase) -> None:
@@ -129,6 +138,9 @@ class ReconstructWorkspace(QWidget):
         self.model.show(self._entry)
 
     def _retry(self) -> None:
+        if self._entry.is_missing:
+            self.search_wanted.emit()
+            return
         self._entry.insisted |= isinstance(self.model.findings.failure, UnsuitableImageError)
         self.model.show(self._entry)
 
@@ -141,21 +153,44 @@ class ReconstructWorkspace(QWidget):
         if model.entry is not self._drawn_entry:
             self._drawn_entry, self._notice_lines, before = model.entry, [], Findings()
             self.image_pane.clear()
-        self.facts.show_entry(model.entry, found.micrograph)
-        self.facts.show_brighter(model.brighter, found.micrograph is not None)
-        self.image_pane.show_entry(model.entry, found.micrograph, model.brighter)
-        self.image_pane.show_section(found.section, model.brighter)
-        if found.prediction is not before.prediction or found.prediction is None:
-            self.image_pane.show_cutouts(found.prediction)
+        # The setup's places are in the file's pixels, which the project's picture is not.
+        entry = replace(model.entry, setup=ImageSetup()) if found.is_missing else model.entry
+        controls: list[QWidget] = [self.facts, *self.image_pane.tools.buttons.values()]
+        for control in controls:
+            control.setEnabled(not found.is_missing)
+        self.image_pane.tools.buttons[PAINT].setEnabled(not (found.is_missing or entry.labels))
+        self.facts.show_entry(entry, found.micrograph)
+        self.facts.show_brighter(
+            None if entry.labels else model.brighter,
+            found.micrograph is not None and not entry.labels,
+        )
+        self.image_pane.show_entry(entry, found.micrograph, model.brighter)
+        self._draw_map(found, before)
         has_line = model.entry.setup.profile_line is not None
         if not has_line and self.results.currentWidget() is self._profile_tab:
             self.results.setCurrentIndex(0)
         self.results.setTabVisible(self.results.indexOf(self._profile_tab), has_line)
-        self.choices.show_sample(
-            1 + len(model.siblings), model.entry.sample in model.pooled_samples
+        project = model.session.project
+        self.choices.show_choices(
+            project.model, len(project.of_sample(entry.sample)), entry.sample.is_pooled
         )
         self._draw_results(found, before)
         self._draw_banner(found)
+
+    def _draw_map(self, found: Findings, before: Findings) -> None:
+        pictures, brighter = (
+            found.analysis.pictures if found.analysis else None,
+            self.model.brighter,
+        )
+        if found.section is not None:
+            self.image_pane.show_map(found.section.segmentation.classes, True, brighter)
+        else:
+            self.image_pane.show_map(
+                pictures.images[found.place].phases if pictures else None, False, brighter
+            )
+        if found.analysis is not before.analysis or pictures is None:
+            has_cutouts = pictures is not None and found.place == 0 and not found.is_missing
+            self.image_pane.show_cutouts(pictures.cutouts if pictures and has_cutouts else [])
 
     def _draw_results(self, found: Findings, before: Findings) -> None:
         waiting = "Working…"
@@ -173,10 +208,13 @@ class ReconstructWorkspace(QWidget):
     def _draw_banner(self, found: Findings) -> None:
         # The last lines stay while the numbers are made again, or the picture would jump under
         # the brush.
-        if found.prediction is not None:
-            self._notice_lines = self._lines_about(found)
+        if found.result is not None:
+            self._notice_lines = self._lines_about(found.result)
         lines = self._notice_lines
-        if isinstance(found.failure, Cancelled):
+        if self._entry.is_missing and (found.is_missing or found.failure):
+            kept = " This is the result that the project holds." * found.is_missing
+            self._show_banner(f"{self._entry.source} cannot be found.{kept}", "warning", "Find it…")
+        elif isinstance(found.failure, Cancelled):
             self._show_banner("Cancelled.", "prompt", "Carry on")
         elif isinstance(found.failure, UnsuitableImageError):
             self._show_banner(str(found.failure), "error", "Analyse anyway")
@@ -191,18 +229,11 @@ class ReconstructWorkspace(QWidget):
         else:
             self._show_banner("\n".join(lines), "warning")
 
-    def _lines_about(self, found: Findings) -> list[str]:
-        from sofcview.workflows.predict import anyway_reasons
-
-        assert found.prediction is not None
-        notices = found.prediction.warnings
-        if found.reconstruction is not None:
-            notices = tuple(found.reconstruction.notices(self.model.legend))
+    def _lines_about(self, result: Result) -> list[str]:
         # The strokes on this image are known; those that carry over from another are not.
         hidden = _OBVIOUS_NOTICES + (("painted",) if self._entry.setup.strokes else ())
-        lines = [notice.message for notice in notices if notice.name not in hidden]
-        is_insisted = self._entry.insisted and anyway_reasons(found.prediction)
-        return [f"{ANALYSED_ANYWAY} {lines[0]}", *lines[1:]] if is_insisted else lines
+        lines = [notice.message for notice in result.notices if notice.name not in hidden]
+        return [f"{ANALYSED_ANYWAY} {lines[0]}", *lines[1:]] if result.anyway_reasons else lines
 
     def _show_banner(self, text: str, role: str, action: str = "") -> None:
         self.banner.say(text, role)

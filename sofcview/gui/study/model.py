@@ -12,8 +12,8 @@ from sofcview.files.conditions import read_conditions
 from sofcview.files.folders import require_conditions
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.jobs import JobPool
-from sofcview.gui.library import Entry
 from sofcview.gui.topology.choices import TopologyChoices
+from sofcview.projects.library import Entry
 from sofcview.topology.study import Study
 from sofcview.topology.study_images import StudyImage
 from sofcview.workflows import study as workflow
@@ -104,7 +104,7 @@ class StudyModel(QObject):
 
     def set_pixel_size(self, pixel_nm: float | None) -> None:
         for entry in self.entries:
-            entry.edit(replace(entry.setup, pixel_nm=pixel_nm, scale_bar=None))
+            entry.setup = replace(entry.setup, pixel_nm=pixel_nm, scale_bar=None)
         self.run()
 
     def classify(self, conditions: list[str]) -> None:

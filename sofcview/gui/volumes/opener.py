@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -10,13 +11,14 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 
 from sofcview.core.errors import Cancelled, describe_failure
 from sofcview.core.phases import FILE_VALUES
-from sofcview.core.volume import Kind
-from sofcview.files.labels import LabelValues, label_shares
+from sofcview.core.volume import Kind, Volume
+from sofcview.files.labels import label_pairs, label_shares
 from sofcview.files.stacks import Stack, UnknownShapeError, read_stack
-from sofcview.files.volumes import VoxelSize, stated_sides_nm, volume_of
+from sofcview.files.volumes import stated_sides_nm, volume_of
 from sofcview.gui import saving
 from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.volumes.dialog import LabelsDialog
+from sofcview.projects.library import VolumeFile
 
 
 class VolumeOpener(QObject):
@@ -26,6 +28,8 @@ class VolumeOpener(QObject):
     def __init__(self, parent: QWidget, pool: JobPool) -> None:
         super().__init__(parent)
         self._parent, self._pool = parent, pool
+        # What was said of the last one opened.
+        self.last: VolumeFile | None = None
         self.dialog: LabelsDialog | None = None
         self.shape_dialog: QInputDialog | None = None
         self.actions = [QAction("A volume's file…", self), QAction("A folder of slices…", self)]
@@ -52,7 +56,13 @@ class VolumeOpener(QObject):
                 self._pool.failed.emit(describe_failure(error))
 
         self._pool.submit(
-            self, "Opening the volume", work, lambda found: self._complete(path, *found), fail
+            self,
+            "Opening the volume",
+            work,
+            lambda found: self._complete(
+                VolumeFile(path.absolute(), shape=tuple(shape) if shape else None), *found
+            ),
+            fail,
         )
 
     def _ask_for_shape(self, path: Path) -> None:
@@ -67,26 +77,34 @@ class VolumeOpener(QObject):
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    def _complete(self, path: Path, stack: Stack, shares: dict[float, float]) -> None:
+    def _complete(self, file: VolumeFile, stack: Stack, shares: dict[float, float]) -> None:
         stated_nm = stated_sides_nm(stack)
         # Only sofcview's own files say which value is which.
         is_own = stack.facts.get("kind") in {kind.value for kind in Kind}
         if is_own and all(stated_nm) and set(shares) <= set(FILE_VALUES.values()):
-            self._convert(path, stack, None, None)
+            self._convert(file, stack)
             return
         self.dialog = dialog = LabelsDialog(
-            self._parent, path.name, stack.values, shares, stated_nm
+            self._parent, file.path.name, stack.values, shares, stated_nm
         )
-        dialog.accepted.connect(lambda: self._convert(path, stack, dialog.sides_nm, dialog.labels))
+        dialog.accepted.connect(
+            lambda: self._convert(
+                replace(file, voxel_nm=tuple(dialog.sides_nm), labels=label_pairs(dialog.labels)),
+                stack,
+            )
+        )
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    def _convert(
-        self, path: Path, stack: Stack, sides_nm: VoxelSize | None, labels: LabelValues | None
-    ) -> None:
+    def _convert(self, file: VolumeFile, stack: Stack) -> None:
+        def take(volume: Volume) -> None:
+            self.last = file
+            self.opened.emit(file.path, volume)
+
+        labels = dict(file.labels) if file.labels else None
         self._pool.submit(
             self,
             "Opening the volume",
-            lambda job: volume_of(stack, sides_nm, labels, job.progress),
-            lambda volume: self.opened.emit(path, volume),
+            lambda job: volume_of(stack, file.voxel_nm, labels, job.progress),
+            take,
         )

@@ -1,0 +1,1 @@
+"""Results: every image of the project in one table."""
