@@ -39,9 +39,9 @@ def freeze() -> None:
         places = ("--distpath", DIST, "--workpath", work)
         run(sys.executable, "-m", "PyInstaller", "--noconfirm", *places, HERE / "sofcview.spec")
     if sys.platform == "linux":
-        # A third of VTK is names of symbols. Stripping breaks some other wheels' libraries.
-        libraries = (FOLDER / "_internal" / "vtkmodules").glob("lib*.so*")
-        run("strip", "--strip-unneeded", *libraries)
+        # Symbols are a fifth of the folder. `strip` breaks some that a wheel's maker has patched.
+        files = (path for path in FOLDER.rglob("*.so*") if not path.is_symlink())
+        run("strip", "--strip-unneeded", *(f for f in files if f.parent.suffix != ".libs"))
         shutil.copy(HERE / "add-to-menu.sh", FOLDER)
 
 

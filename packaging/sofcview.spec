@@ -16,13 +16,21 @@ VTK_MODULES = """
     vtkChartsCore vtkCommonColor vtkCommonCore vtkCommonDataModel vtkCommonExecutionModel
     vtkCommonMath vtkCommonTransforms vtkFiltersCore vtkFiltersGeneral vtkFiltersModeling
     vtkFiltersPython vtkFiltersSources vtkIOGeometry vtkIOImage vtkIOLegacy vtkIOXML vtkImagingCore
-    vtkInteractionStyle vtkInteractionWidgets vtkPythonContext2D vtkRenderingAnnotation
-    vtkRenderingContext2D vtkRenderingContextOpenGL2 vtkRenderingCore vtkRenderingFreeType
-    vtkRenderingLabel vtkRenderingMatplotlib vtkRenderingOpenGL2 vtkRenderingUI vtkRenderingVolume
-    vtkRenderingVolumeOpenGL2 vtkViewsContext2D
+    vtkImagingSources vtkInteractionStyle vtkInteractionWidgets vtkPythonContext2D
+    vtkRenderingAnnotation vtkRenderingContext2D vtkRenderingContextOpenGL2 vtkRenderingCore
+    vtkRenderingFreeType vtkRenderingLabel vtkRenderingMatplotlib vtkRenderingOpenGL2 vtkRenderingUI
+    vtkRenderingVolume vtkRenderingVolumeOpenGL2 vtkViewsContext2D
 """.split()
-# The graphics driver is the computer's own, and may need newer ones than this computer has.
-SYSTEM_LIBRARIES = ("libstdc++.so", "libgcc_s.so", "libgbm.so", "libX11.so", "libX11-xcb.so")
+# On Linux the other system libraries are the desktop's own, to match its graphics driver and theme.
+BUNDLED_LIBRARIES = [
+    *(f"libxcb-{name}.so*" for name in "cursor icccm image keysyms render-util shape util xkb".split()),
+    *(f"lib{name}.so*" for name in "xkbcommon xkbcommon-x11 ssl crypto ffi sqlite3 bz2 lzma".split()),
+]
+# No TIFF is compressed with these.
+UNUSED_CODECS = """
+    aec avif bcn bitshuffle blosc blosc2 brotli htj2k lzfse lzham meshopt pcodec sperr sz3 szip
+    ultrahdr zfp zopfli
+""".split()
 
 
 def without_tests(name):
@@ -36,11 +44,11 @@ by_name = [
 ]
 by_name += [f"vtkmodules.{name}" for name in VTK_MODULES]
 by_name += [f"matplotlib.backends.backend_{name}" for name in ("agg", "pdf", "svg")]
-by_name += ["cripser._cripser", "cripser.tcripser"]
+by_name += ["cripser._cripser", "cripser.tcripser", "uharfbuzz"]
 for package in (
     *(f"rsciio.{name}" for name in ("digitalmicrograph", "emd", "mrc", "tia", "utils")),
     *("vtkmodules.numpy_interface", "vtkmodules.util"),
-    *("imagecodecs", "periodictable", "pyvista"),
+    *("fontTools.ttLib.tables", "imagecodecs", "periodictable", "pyvista"),
 ):
     by_name += collect_submodules(package, without_tests)
 
@@ -51,6 +59,7 @@ files = [
     (ROOT / "LICENSE", "."),
     (build_file, "sofcview"),
     *collect_data_files("periodictable"),
+    *collect_data_files("fpdf"),
     *collect_data_files("rsciio", includes=["*/specifications.yaml"]),
 ]
 for library in LIBRARIES:
@@ -65,12 +74,17 @@ found = Analysis(
     excludes=[
         *(module for modules in EXTRAS.values() for module in modules),
         *("IPython", "PySide6.QtQml", "PySide6.QtQuick", "pandas", "pytest", "tkinter"),
+        *(f"imagecodecs._{name}" for name in UNUSED_CODECS),
+        "PIL._avif",
         # Each of these imports all of VTK.
         *("vtk", "vtkmodules.all"),
     ],
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
 )
-found.binaries = [each for each in found.binaries if not each[0].startswith(SYSTEM_LIBRARIES)]
+if sys.platform == "linux":
+    found.exclude_system_libraries(BUNDLED_LIBRARIES)
+# The window speaks English alone.
+found.datas = [each for each in found.datas if not each[0].endswith(".qm")]
 code, icon = PYZ(found.pure), str(ROOT / "resources" / "icon.png")
 # A Windows or macOS program has a console or not from birth, so there the window has its own.
 consoles = {"sofcview": True}

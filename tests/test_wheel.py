@@ -12,6 +12,7 @@ def test_the_wheel_alone_predicts_the_bundled_sample(tmp_path):
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
+    assert (tmp_path / "site" / "sofcview" / "docs" / "tutorial.md").exists()
     script = (
         "import sofcview; from sofcview.cli.main import main;"
         "main(['predict', str(sofcview.SAMPLE_IMAGE), '--json'])"

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QMenu,
     QTableView,
+    QTreeView,
     QWidget,
 )
 
@@ -18,11 +19,12 @@ from sofcview.gui import style
 # Sharp enough for a slide.
 _PIXELS_PER_POINT = 2
 _SHOWN = Qt.ItemDataRole.DisplayRole
+_Table = QTableView | QTreeView
 
 
 def copyable(widget: QWidget | None) -> QWidget | None:
     """The table, plot or picture that `widget` is, or is part of."""
-    while widget is not None and not isinstance(widget, QTableView | QGraphicsView | style.Picture):
+    while widget is not None and not isinstance(widget, _Table | QGraphicsView | style.Picture):
         widget = widget.parentWidget()
     return widget
 
@@ -34,8 +36,12 @@ def copy(widget: QWidget | None, whole: bool = False) -> str:
         clipboard.setText(widget.selectedText())
         return "Copied the text."
     target = copyable(widget)
-    if isinstance(target, QTableView):
-        chosen = [] if whole else sorted({index.row() for index in target.selectedIndexes()})
+    if isinstance(target, _Table):
+        chosen = (
+            []
+            if whole
+            else sorted({index.row() for index in target.selectionModel().selectedIndexes()})
+        )
         clipboard.setText(_table_text(target, chosen or list(range(target.model().rowCount()))))
         return "Copied the selected rows." if chosen else "Copied the table."
     if isinstance(target, QGraphicsView | style.Picture):
@@ -49,7 +55,7 @@ def offer(widget: QWidget | None, screen_place: QPoint) -> None:
     if (target := copyable(widget)) is not None:
         menu = QMenu(target)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        kind = "table" if isinstance(target, QTableView) else "picture"
+        kind = "table" if isinstance(target, _Table) else "picture"
         menu.addAction(f"Copy the {kind}", lambda: copy(target, whole=True))
         menu.popup(screen_place)
 
@@ -67,7 +73,7 @@ def image_of(widget: "QGraphicsView | style.Picture") -> QImage:
     return image
 
 
-def _table_text(table: QTableView, rows: list[int]) -> str:
+def _table_text(table: _Table, rows: list[int]) -> str:
     model: QAbstractItemModel = table.model()
     columns = [c for c in range(model.columnCount()) if not table.isColumnHidden(c)]
     lines = [[model.headerData(column, Qt.Orientation.Horizontal, _SHOWN) for column in columns]]

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QGraphicsView
 
 # What is drawn on paper, in either theme.
 INK = "#22262e"
@@ -94,6 +94,9 @@ def apply(choice: str) -> None:
     if sheet != application.styleSheet():
         application.setPalette(_palette(_current))
         application.setStyleSheet(sheet)
+        for widget in application.allWidgets():
+            if isinstance(widget, QGraphicsView):
+                widget.resetCachedContent()
 
 
 def _palette(theme: Theme) -> QPalette:

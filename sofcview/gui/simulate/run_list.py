@@ -33,6 +33,9 @@ class RunList(QWidget):
         self.setup_button = QPushButton("Set up Nebula…")
         self.stop_button = QPushButton()
         self.save_button = QPushButton("Export image…")
+        self.command_button = style.tool_button(
+            "Copy as command", "The lines that repeat this run."
+        )
         self.reconstruct_button = QPushButton("Send to Reconstruct")
         self.table = QTreeWidget()
         self.table.setRootIsDecorated(False)
@@ -45,7 +48,12 @@ class RunList(QWidget):
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        on_chosen = (self.stop_button, self.save_button, self.reconstruct_button)
+        on_chosen = (
+            self.stop_button,
+            self.command_button,
+            self.save_button,
+            self.reconstruct_button,
+        )
         layout.addLayout(
             style.row(self.engine, self.run_button, self.setup_button, None, *on_chosen)
         )
@@ -76,8 +84,8 @@ class RunList(QWidget):
         state = self.chosen.state if self.chosen else None
         self.stop_button.setText("Resume" if state in (CANCELLED, FAILED) else "Cancel")
         self.stop_button.setEnabled(state not in (None, DONE))
-        self.save_button.setEnabled(state == DONE)
-        self.reconstruct_button.setEnabled(state == DONE)
+        for button in (self.command_button, self.save_button, self.reconstruct_button):
+            button.setEnabled(state == DONE)
 
     def _stop_or_repeat(self) -> None:
         if (run := self.chosen) is not None:

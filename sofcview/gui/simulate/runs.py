@@ -14,6 +14,7 @@ from sofcview.core.progress import Progress
 from sofcview.core.volume import Volume
 from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.simulate.controls import ModelChoice
+from sofcview.projects.library import VolumeFile
 from sofcview.sem.microscope import Microscope, Specimen
 
 JOB = "simulation"
@@ -29,7 +30,10 @@ class Run:
     specimen: Specimen
     engine: str
     seed: int
+    # What a command can make or read the volume from. Reconstruct's has nothing.
+    origin: ModelChoice | VolumeFile | None
     state: str = WAITING
+    shape: tuple[int, ...] = ()
     top_slice: Volume | None = None
     counts: np.ndarray | None = None
     image: Micrograph | None = None
@@ -85,7 +89,7 @@ class RunQueue(QObject):
         notices: list[str] = []
         volume = realise(run.source, job.progress.part(0, 0.03, "Building the volume"))
         top_slice = Volume(volume.labels[:1].copy(), volume.voxel_nm)
-        job.deliver(partial(self._update, run, top_slice=top_slice))
+        job.deliver(partial(self._update, run, top_slice=top_slice, shape=volume.labels.shape))
         image = sofcview.simulate(
             volume,
             run.microscope,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QScrollArea, QVBoxLayout, QWidget
 
 import sofcview
@@ -19,6 +19,7 @@ from sofcview.gui import saving, style
 from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.reconstruct.model import ReconstructModel
 from sofcview.gui.saving import Saver
+from sofcview.gui.simulate.commands import commands_of
 from sofcview.gui.simulate.controls import (
     FROM_FILE,
     FROM_MODEL,
@@ -32,6 +33,7 @@ from sofcview.gui.simulate.nebula_dialog import NebulaDialog
 from sofcview.gui.simulate.run_list import RunList
 from sofcview.gui.simulate.runs import FAILED, Run, RunQueue, realise
 from sofcview.gui.volumes.opener import VolumeOpener
+from sofcview.projects.commands import command_line
 
 if TYPE_CHECKING:
     from sofcview.sem.dose import Dose
@@ -79,6 +81,7 @@ class SimulateWorkspace(QWidget):
         self.run_list.run_button.clicked.connect(self._queue_run)
         self.run_list.setup_button.clicked.connect(self._set_up_nebula)
         self.run_list.save_button.clicked.connect(self._save_image)
+        self.run_list.command_button.clicked.connect(self._copy_commands)
         self.run_list.reconstruct_button.clicked.connect(
             lambda: self.image_sent.emit(self._chosen_image())
         )
@@ -115,8 +118,7 @@ class SimulateWorkspace(QWidget):
             self._show_measured(found.micrograph)
         micrograph = self._reconstruct.micrograph
         self.measured_panel.canvas.set_pixel_nm(micrograph.pixel_nm if micrograph else None)
-        settled = not found.volume_is_preview and self._reconstruct.brighter is not None
-        volume = found.volume if settled else None
+        volume = None if self._reconstruct.brighter is None else found.volume
         if volume is not self._reconstructed:
             self._reconstructed = volume
             if self.controls.source.currentText() == FROM_RECONSTRUCT and not self.run_list.chosen:
@@ -236,7 +238,16 @@ class SimulateWorkspace(QWidget):
         with self._explaining():
             conditions = (self._source(), self.controls.microscope(), self.controls.specimen())
             engine, seed = self.run_list.engine.currentData(), int(self.controls.seed.value())
-            self.queue.add(Run(len(self.queue.runs) + 1, *conditions, engine, seed))
+            is_file = self.controls.source.currentText() == FROM_FILE
+            origin = self.opener.last if is_file else self.model_choice
+            self.queue.add(Run(len(self.queue.runs) + 1, *conditions, engine, seed, origin))
+
+    def _copy_commands(self) -> None:
+        assert self.run_list.chosen is not None
+        with self._explaining():
+            lines = map(command_line, commands_of(self.run_list.chosen))
+            QGuiApplication.clipboard().setText("\n".join(lines))
+            self._saver.said.emit("The command is on the clipboard.")
 
     def _match_dose(self) -> None:
         image = self._measured

@@ -2,11 +2,13 @@
 
 import math
 import re
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import astuple, replace
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QGroupBox, QLineEdit, QToolButton
+from PySide6.QtCore import QObject, QSignalBlocker, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QGroupBox, QLineEdit
 
 from sofcview.core.errors import InputError
 from sofcview.core.lengths import parse_size_nm
@@ -30,10 +32,12 @@ _FIELDS = {
 _PAIRS = {"zeroth_range": " to ", "first_range": " to ", "weight": "; "}
 
 
-def _reset_button() -> QToolButton:
-    button = QToolButton()
-    button.setText("Defaults")
-    return button
+@contextmanager
+def _silenced(*widgets: QObject) -> Iterator[None]:
+    with ExitStack() as stack:
+        for widget in widgets:
+            stack.enter_context(QSignalBlocker(widget))
+        yield
 
 
 class PreparationBox(QGroupBox):
@@ -49,7 +53,7 @@ class PreparationBox(QGroupBox):
         self.background_kind.addItems(["Automatic", "By hand", "Keep it"])
         self.binary = QCheckBox("Already binary")
         self.binary.setToolTip("Take a two-level image exactly as it is.")
-        self.reset_button = _reset_button()
+        self.reset_button = style.tool_button("Defaults", "")
         self._values = [style.label(role="hint") for _ in range(3)]
         self._values[0].setMinimumWidth(62)
 
@@ -70,7 +74,9 @@ class PreparationBox(QGroupBox):
             slider.valueChanged.connect(self._read)
         self.background_kind.currentIndexChanged.connect(self._read)
         self.binary.toggled.connect(self._read)
-        self.reset_button.clicked.connect(self._reset)
+        self.reset_button.clicked.connect(lambda: self._set(Preparation()))
+        choices.changed.connect(self._show_choices)
+        self._show_choices()
 
     def show_recipe(self, recipe: Recipe | None) -> None:
         texts = ["", "", ""]
@@ -97,15 +103,24 @@ class PreparationBox(QGroupBox):
             (None, by_hand_px, 0)[self.background_kind.currentIndex()],
             self.threshold.value() / 100,
         )
-        for widget in (self.denoise, self.background, self.background_kind, self.threshold):
-            widget.setEnabled(not preparation.binary)
+        self._set(preparation)
+
+    def _set(self, preparation: Preparation) -> None:
         self._choices.set_settings(replace(self._choices.settings, preparation=preparation))
 
-    def _reset(self) -> None:
-        self.denoise.setValue(10)
-        self.threshold.setValue(0)
-        self.background_kind.setCurrentIndex(0)
-        self.binary.setChecked(False)
+    def _show_choices(self) -> None:
+        """Opening a project and undoing change them too."""
+        binary, denoise, background_px, threshold = astuple(self._choices.settings.preparation)
+        tuners = (self.denoise, self.background, self.background_kind, self.threshold)
+        with _silenced(self.binary, *tuners):
+            self.binary.setChecked(binary)
+            self.denoise.setValue(round(10 * denoise))
+            self.threshold.setValue(round(100 * threshold))
+            self.background_kind.setCurrentIndex({None: 0, 0: 2}.get(background_px, 1))
+            if background_px:
+                self.background.setValue(round(_STEPS_PER_OCTAVE * math.log2(background_px)))
+        for widget in tuners:
+            widget.setEnabled(not binary)
 
 
 class ScalesBox(QGroupBox):
@@ -124,7 +139,7 @@ class ScalesBox(QGroupBox):
         self.engine.addItem("HomCloud", "homcloud")
         hint = "" if homcloud_engine.is_installed() else f" {homcloud_engine.NOT_INSTALLED}"
         self.engine.setToolTip(f"<p>Both give the same pairs; cripser is faster.{hint}</p>")
-        self.reset_button = _reset_button()
+        self.reset_button = style.tool_button("Defaults", "")
         self.fields: dict[str, QLineEdit] = {}
         layout = QGridLayout(self)
         layout.addLayout(style.row(self.preset, self.engine, None, self.reset_button), 0, 0, 1, 4)
@@ -140,6 +155,8 @@ class ScalesBox(QGroupBox):
         for key, box in {"preset": self.preset, "engine": self.engine}.items():
             box.currentIndexChanged.connect(lambda _, k=key, b=box: self._set(k, b.currentData()))
         self.reset_button.clicked.connect(self._reset)
+        choices.changed.connect(self._show_choices)
+        self._show_choices()
 
     def show_scales(self, scales: Scales) -> None:
         """An empty field shows, in grey, what is used in its place."""
@@ -159,7 +176,6 @@ class ScalesBox(QGroupBox):
             try:
                 self._set(key, _parse(key, field.text().strip()))
             except InputError as error:
-                field.clear()
                 self._set(key, None)
                 self.rejected.emit(str(error))
 
@@ -167,12 +183,17 @@ class ScalesBox(QGroupBox):
         self._choices.set_settings(replace(self._choices.settings, **{key: value}))
 
     def _reset(self) -> None:
-        for field in self.fields.values():
-            field.clear()
-        for box in (self.preset, self.engine):
-            with QSignalBlocker(box):
-                box.setCurrentIndex(0)
         self._choices.set_settings(TopologySettings(self._choices.settings.preparation))
+
+    def _show_choices(self) -> None:
+        settings = self._choices.settings
+        with _silenced(self.preset, self.engine):
+            self.preset.setCurrentIndex(self.preset.findData(settings.preset))
+            self.engine.setCurrentIndex(self.engine.findData(settings.engine))
+        for key, field in self.fields.items():
+            value = getattr(settings, key)
+            numbers = () if value is None else value if key in _PAIRS else (value,)
+            field.setText(_PAIRS.get(key, "").join(f"{number:g}" for number in numbers))
 
 
 def _parse(key: str, text: str) -> float | tuple[float, ...] | None:

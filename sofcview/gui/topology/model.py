@@ -75,7 +75,7 @@ class TopologyModel(QObject):
 
     def set_marks_masked(self, is_masked: bool) -> None:
         assert self.entry is not None
-        self.entry.edit(replace(self.entry.setup, keep_marks=not is_masked))
+        self.entry.setup = replace(self.entry.setup, keep_marks=not is_masked)
         self.show(self.entry)
 
     def _current_inputs(self) -> tuple:

@@ -2,8 +2,10 @@
 
 import contextlib
 import logging
+import os
 import pickle
 import subprocess
+from tempfile import TemporaryFile
 from threading import Condition, Thread, Timer
 
 import numpy as np
@@ -14,6 +16,8 @@ from sofcview.gui.view3d.view_request import Appearance, Camera, ViewRequest
 
 COMMAND = child_command("sofcview.gui.view3d.render_process")
 ANSWER_TIMEOUT_S = 60.0
+_LOGGED_BYTES = 3000
+_log = logging.getLogger(__name__)
 
 
 class Renderer(QObject):
@@ -36,11 +40,12 @@ class Renderer(QObject):
 
     def start(self) -> None:
         if self._process is None and not self._closed:
+            self._complaints = TemporaryFile()  # noqa: SIM115
             self._process = subprocess.Popen(
                 COMMAND,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
+                stderr=self._complaints,
                 creationflags=NO_WINDOW,
             )
             self._thread.start()
@@ -81,8 +86,11 @@ class Renderer(QObject):
                     watchdog.cancel()
                 sent_labels = labels
                 self.drawn.emit(labels, request, picture)
+        with self._complaints as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - _LOGGED_BYTES, 0))
+            complaints = file.read().decode(errors="replace")
         if not self._closed:
-            logging.getLogger(__name__).warning("The 3D view ended with status %s", process.poll())
+            _log.warning("The 3D view ended with status %s\n%s", process.poll(), complaints)
             self.failed.emit(
                 "OpenGL 3.2 could not be started on this computer. That is usual over remote "
                 "desktop, or without a graphics driver"
