@@ -1,25 +1,27 @@
 """`sofcview compare`."""
 
 from argparse import Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import sofcview
 from sofcview.cli.image_arguments import painting_options
 from sofcview.cli.output import Outcome, table
+from sofcview.cli.report import check_report_files, write_report_files
 from sofcview.cli.simulate import conditions_of
 from sofcview.core.errors import InputError
 from sofcview.core.estimate import Estimate
 from sofcview.core.progress import Progress
 from sofcview.core.volume import Volume
-from sofcview.files.access import require_writable
+from sofcview.files.checksums import fingerprint_of
 from sofcview.files.folders import images_in
 from sofcview.inference.structures import FittedStructures
 from sofcview.microstructure.choices import structure_named
-from sofcview.projects.comparison import Side
+from sofcview.projects.comparison import Comparison, Side
 from sofcview.report import comparison_text
 from sofcview.workflows.compare import compare, round_trip
+from sofcview.workflows.reports import document_of
 
 
 def run_compare(options: Namespace, progress: Progress) -> Outcome:
@@ -28,10 +30,7 @@ def run_compare(options: Namespace, progress: Progress) -> Outcome:
         raise InputError(
             "Give two sides, each with --volume or --sample; or one --volume and --round-trip."
         )
-    if options.output is not None:
-        if options.output.suffix.lower() != ".pdf":
-            raise InputError(f"{options.output}: the report is a PDF, so its name ends in .pdf.")
-        require_writable(options.output, options.overwrite)
+    check_report_files(options, [path for side in sides for path in side.sample or [side.volume]])
     subjects = [
         _open(side, progress.part(0.05 * i, 0.05 * (i + 1))) for i, side in enumerate(sides)
     ]
@@ -59,10 +58,11 @@ def run_compare(options: Namespace, progress: Progress) -> Outcome:
         quick=options.quick,
         progress=progress.part(0.3, 0.95),
     )
-    if options.output is not None:
-        sofcview.write_comparison(
-            comparison, options.output, options.overwrite, progress.part(0.95, 1)
+    if options.output or options.figures:
+        report = document_of(
+            _with_checksums(comparison, sides), arguments=getattr(options, "arguments", ())
         )
+        write_report_files(report, options, progress.part(0.95, 1))
     document = {
         "voxel_nm": comparison.voxel_nm,
         "axis": comparison.axis,
@@ -97,6 +97,14 @@ def _open(side: Namespace, progress: Progress) -> Volume | FittedStructures:
         images, setup=side.setups, progress=progress, **facts, **painting_options(side)
     )
     return FittedStructures.of(prediction, structure_named(side.structure))
+
+
+def _with_checksums(comparison: Comparison, given: list[Namespace]) -> Comparison:
+    sides = list(comparison.sides)
+    for index, path in enumerate(side.volume for side in given):
+        if path is not None and path.is_file():
+            sides[index] = replace(sides[index], sha256=fingerprint_of(path).sha256)
+    return replace(comparison, first=sides[0], second=sides[1])
 
 
 def _name_of(side: Namespace) -> str:

@@ -56,6 +56,8 @@ def run_topology(options: Namespace, progress: Progress) -> Outcome:
     region = Region(options.crop, read_mask(options.mask) if options.mask else None)
     if options.output is not None:
         _check_output(options, phases)
+    elif options.also or options.figures:
+        raise InputError("--also and --figures need -o DIR.")
 
     def measure(path: Path) -> _Measured | InputError:
         try:
@@ -78,7 +80,7 @@ def run_topology(options: Namespace, progress: Progress) -> Outcome:
     results = parallel_map(measure, options.images, progress.part(0, share, "Computing diagrams"))
     good = [result for result in results if isinstance(result, _Measured)]
     by_unit = {phase: shared_scales([m.surveys[phase] for m in good], settings) for phase in phases}
-    entries, texts, analyses = [], [], []
+    entries, texts, analysed = [], [], []
     for path, result in zip(options.images, results, strict=True):
         if isinstance(result, InputError):
             entries.append({"file": str(path), "error": str(result)})
@@ -87,13 +89,12 @@ def run_topology(options: Namespace, progress: Progress) -> Outcome:
         entries.append({"file": str(path), **_document(result, scales, options)})
         texts.append(f"{path}\n{_text(result, scales, options.pairs)}")
         if result.pattern is not None:
-            analyses += [
-                Analysis(result.pattern, p, settings, result.surveys[p], scales[p]) for p in phases
-            ]
-    if analyses:
-        from sofcview.workflows.topology_exports import save_topology
-
-        save_topology(analyses, options.output, options.overwrite, progress.part(share, 1))
+            pattern, surveys = result.pattern, result.surveys
+            analysed.append(
+                (path, [Analysis(pattern, p, settings, surveys[p], scales[p]) for p in phases])
+            )
+    if analysed:
+        _save(analysed, region, options, progress.part(share, 1))
         texts.append(f"Wrote the tables, figures and reports to {options.output}.")
     warnings = [message for result in good for message in result.notices.values()]
     errors = [str(result) for result in results if isinstance(result, InputError)]
@@ -105,9 +106,30 @@ def _check_output(options: Namespace, phases: tuple[str, ...]) -> None:
     from sofcview.workflows.topology_exports import topology_files
 
     names = [path.name for path in options.images]
-    for path in topology_files(options.output, names, phases, options.engine):
+    for path in topology_files(options.output, names, phases, options.engine, options.also):
         require_not_source(path, [*options.images, *filter(None, [options.mask])])
         require_writable(path, options.overwrite)
+
+
+def _save(
+    analysed: list[tuple[Path, list[Analysis]]],
+    region: Region,
+    options: Namespace,
+    progress: Progress,
+) -> None:
+    from sofcview.cli.report import write_figures
+    from sofcview.report.topology_commands import topology_command
+    from sofcview.report.topology_report import topology_document
+    from sofcview.workflows.topology_exports import image_stems, save_topology
+
+    commands = [topology_command(own, path, region, options.mask) for path, own in analysed]
+    analyses = [analysis for _, own in analysed for analysis in own]
+    save_topology(
+        analyses, options.output, options.overwrite, progress, also=options.also, commands=commands
+    )
+    stems = image_stems([path.name for path, _ in analysed])
+    for (_, own), command, stem in zip(analysed, commands, stems, strict=True):
+        write_figures(topology_document(own, command), options, progress.muted(), stem)
 
 
 def _document(result: _Measured, scales: dict[str, Scales], options: Namespace) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sofcview.cli.image_arguments import add_reading_options
 from sofcview.cli.option_types import items, numbers, patch, real, whole_number
+from sofcview.cli.report_arguments import add_report_formats
 
 
 def add_topology_options(command: ArgumentParser) -> None:
@@ -17,6 +18,7 @@ def add_topology_options(command: ArgumentParser) -> None:
     add("--crop", type=patch, metavar="X,Y,W,H", help="analyse only these pixels")
     add("--mask", type=Path, metavar="FILE", help="an image that is white over debris")
     add("-o", "--output", type=Path, metavar="DIR", help="write tables, figures and reports here")
+    add_report_formats(command)
     _add_settings(command)
 
 
@@ -29,9 +31,20 @@ def add_study_options(command: ArgumentParser) -> None:
     add("--phase", choices=("dark", "bright"), type=str.lower, default="dark", help="(dark)")
     add("--conditions", type=Path, metavar="FILE", help="CSV or XLSX; else looked for in FOLDER")
     add("--classify", type=items, metavar="NAME,...", help="the forest's conditions (all)")
+    add("--classify-only", action="append", metavar="NAME", help="the same, a name at a time")
+    add(
+        "--image",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("FILE", "JSON"),
+        help="one image's own setup and crop, in place of the options for reading",
+    )
+    add("--leave-out", type=Path, action="append", default=[], metavar="FILE")
     add("--colour-by", metavar="COLUMN", help="a column of the conditions sheet")
     add("--refit", action="store_true", help="measure the frozen feature size afresh")
     add("--seed", type=whole_number, default=0, metavar="S", help="of the forest (0)")
+    add_report_formats(command)
     _add_settings(command)
 
 

@@ -14,6 +14,7 @@ from sofcview.cli.option_types import (
     voxel_size,
     whole_number,
 )
+from sofcview.cli.report_arguments import add_report_files
 from sofcview.core.errors import InputError
 from sofcview.core.lengths import parse_size_nm
 
@@ -141,11 +142,11 @@ def add_compare_options(command: argparse.ArgumentParser) -> None:
     add("--pixel-nm", action=_OfSide, type=pixel_size, metavar="X")
     add("--brighter", action=_OfSide, choices=("ceramic", "nickel"), type=str.lower)
     add("--structure", action=_OfSide, choices=_STRUCTURES)
-    add_setups(
-        lambda *names, action, **rest: add(
-            *names, action=_OfSide, **{"nargs": 0} if action == "store_true" else {}, **rest
-        )
-    )
+
+    def add_for_side(*names: str, action: str, **rest: Any) -> None:
+        add(*names, action=_OfSide, **rest | ({"nargs": 0} if action == "store_true" else {}))
+
+    add_setups(add_for_side)
     add = command.add_argument
     add(
         "--round-trip",
@@ -163,4 +164,4 @@ def add_compare_options(command: argparse.ArgumentParser) -> None:
     add("--anyway", action="store_true", help="give numbers even for an unsuitable image")
     add("--quick", action="store_true", help="without the slow descriptors")
     add("--seed", type=whole_number, default=0, metavar="S")
-    add("-o", "--output", type=Path, metavar="FILE", help="a PDF report")
+    add_report_files(command)

@@ -39,7 +39,7 @@ def difference_rows(comparison: "Comparison") -> list[list[str]]:
     return rows
 
 
-def difference_table(comparison: "Comparison") -> list[list[object]]:
+def difference_table(comparison: "Comparison", warnings: str = "") -> list[list[object]]:
     """For a spreadsheet: numbers alone, each interval's ends in columns of their own."""
 
     def cells(value: Estimate | float | None) -> tuple[float | None, ...]:
@@ -48,7 +48,6 @@ def difference_table(comparison: "Comparison") -> list[list[object]]:
     names = [*map(side_title, LETTERS, comparison.sides), "B - A", "(B - A) / A"]
     headings = [name + end for name in names for end in ("", ", low", ", high")]
     rows: list[list[object]] = [["descriptor", "of", "unit", *headings, "voxel_nm", "notes"]]
-    notes = " ".join(notice.message for notice in comparison.notices())
     for key, found in comparison.differences.values.items():
         values = [side.descriptors[key] for side in comparison.sides]
         values += [found.absolute, found.relative] if found else [None, None]
@@ -60,7 +59,7 @@ def difference_table(comparison: "Comparison") -> list[list[object]]:
                 DESCRIPTORS[key[0]].unit,
                 *numbers,
                 comparison.voxel_nm,
-                notes,
+                warnings,
             ]
         )
     return rows

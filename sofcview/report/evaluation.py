@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from reportlab.platypus import Flowable
 
 from sofcview.core.phases import LEGEND, TPB_COLOUR, Phase
 from sofcview.descriptors.catalogue import DESCRIPTORS
 from sofcview.files.access import writing
 from sofcview.files.model_folders import EVALUATION_PDF, EVALUATION_RECORD
 from sofcview.files.records import write_record
-from sofcview.report import pages
+from sofcview.report.document import Block, Document, Heading, Picture, Table, Text
+from sofcview.report.drawing import PAGE_WIDTH
 from sofcview.report.evaluation_tables import descriptor_rows, parameter_rows, summary_sentences
+from sofcview.report.pdf import write_pdf
 from sofcview.report.tables import PARAMETER_LABELS
 from sofcview.training.scores import Evaluation
 
@@ -25,26 +26,24 @@ _DOTS: dict[str, Any] = {"s": 5, "linewidths": 0, "alpha": 0.75}
 
 def write_evaluation(evaluation: Evaluation, folder: Path, overwrite: bool) -> None:
     record = evaluation.as_dict()
-    story = [
-        *pages.masthead("Accuracy on simulated images", f"model '{evaluation.model}'"),
-        *map(pages.text, summary_sentences(record)),
-    ]
+    blocks: list[Block] = [*map(Text, summary_sentences(record))]
     figures = {_FIGURE_4: parameter_figure(evaluation)}
     caption = (
         "Prediction minus truth for each case. The dashed line is the mean prediction's error."
     )
-    story.append(_part("Parameters", parameter_rows(record), figures[_FIGURE_4], caption))
+    blocks += _part("Parameters", parameter_rows(record), figures[_FIGURE_4], caption)
     if evaluation.descriptors:
         figures[_FIGURE_5] = descriptor_figure(evaluation)
         caption = (
             "The predicted volume's value against the true one's. A tortuosity is left out where "
             "the phase does not percolate in one of the two."
         )
-        story.append(_part("Descriptors", descriptor_rows(record), figures[_FIGURE_5], caption))
+        blocks += _part("Descriptors", descriptor_rows(record), figures[_FIGURE_5], caption)
     else:
         # One from an earlier evaluation would pass for this one's.
         (folder / _FIGURE_5).unlink(missing_ok=True)
-    pages.write_pdf(folder / EVALUATION_PDF, "Accuracy on simulated images", story, overwrite)
+    document = Document("Accuracy on simulated images", f"model '{evaluation.model}'", blocks)
+    write_pdf(document, folder / EVALUATION_PDF, overwrite)
     for name, figure in figures.items():
         with writing(folder / name, overwrite) as partial:
             figure.savefig(partial, dpi=160)
@@ -53,7 +52,7 @@ def write_evaluation(evaluation: Evaluation, folder: Path, overwrite: bool) -> N
 
 
 def parameter_figure(evaluation: Evaluation) -> Figure:
-    figure = Figure((6.9, 4.0), layout="constrained")
+    figure = Figure((PAGE_WIDTH, 4.0), layout="constrained")
     # In the paper's three groups.
     grid = figure.subplot_mosaic([["lambda_z", "p1", "p2"], ["lambda_y", "p3", "p4"]])
     for key, score in evaluation.parameters.items():
@@ -71,7 +70,7 @@ def parameter_figure(evaluation: Evaluation) -> Figure:
 
 
 def descriptor_figure(evaluation: Evaluation) -> Figure:
-    figure = Figure((6.9, 6.6), layout="constrained")
+    figure = Figure((PAGE_WIDTH, 6.6), layout="constrained")
     grid = figure.subplots(len(Phase) + 1, 4)
     for axes in grid.flat:
         axes.set_visible(False)
@@ -91,9 +90,8 @@ def descriptor_figure(evaluation: Evaluation) -> Figure:
     return figure
 
 
-def _part(heading: str, rows: list[list[str]], figure: Figure, caption: str) -> Flowable:
-    caption_text = pages.text(caption, pages.CAPTION)
-    return pages.section(heading, pages.table(rows), pages.picture(figure), caption_text)
+def _part(heading: str, rows: list[list[str]], figure: Figure, caption: str) -> list[Block]:
+    return [Heading(heading), Table(rows), Picture(heading, lambda _: figure, caption)]
 
 
 def _write_cases(evaluation: Evaluation, path: Path, overwrite: bool) -> None:

@@ -1,7 +1,9 @@
-"""The report's pictures, drawn without a display or OpenGL."""
+"""The pictures of an anode, drawn without a display or OpenGL."""
 
-from collections.abc import Sequence
-from typing import Final
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Final
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,115 +11,174 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D
+from PIL import Image, ImageDraw, ImageFont
 
-from sofcview.core.estimate import Estimate
 from sofcview.core.lengths import format_length, scale_bar_um
-from sofcview.core.phases import LEGEND, TPB_COLOUR
+from sofcview.core.phases import LEGEND, ONE_SOLID_LEGEND, Phase
 from sofcview.core.volume import Volume
-from sofcview.descriptors.catalogue import Descriptors
-from sofcview.descriptors.distributions import Curves
+from sofcview.descriptors.curves import Curves
+from sofcview.projects.result import ImagePictures
+from sofcview.report import fonts
+from sofcview.report.drawing import (
+    SIMULATED_COLOUR,
+    add_key,
+    draw_scale_bar,
+    dress,
+    is_narrow,
+    new_figure,
+    panels_of,
+    plain,
+    row_size,
+)
 
-_PAGE_WIDTH_INCHES = 6.9
-_MOST_PIXELS_DRAWN = 1200
-_PHASE_RGB = to_rgba_array(LEGEND.colours)[:, :3].astype(np.float32)
+_MOST_PIXELS_DRAWN = 2000
+_THUMBNAIL_PIXELS = 280
+_LEFT_OUT_COLOUR = "#ffffff"
 # Where a step along z, y and x lands on the page, in a view from above the imaged face.
 _PAGE_STEPS = np.array([[0, -0.92], [-0.57, -0.33], [0.82, -0.23]])
 _LINE_STYLES: Final = ("-", "--")
 _FACE_LIGHT = (1.0, 0.8, 0.62)
 
 
-def image_figure(
-    pixels: np.ndarray, phases: np.ndarray, pixel_nm: float, excluded: np.ndarray | None = None
-) -> Figure:
+@dataclass(frozen=True)
+class Look:
+    """What a figure must own up to."""
+
+    simulated: bool
+    pores_only: bool = False
+
+    @property
+    def key(self) -> dict[str, str]:
+        """Colours by name."""
+        legend = ONE_SOLID_LEGEND if self.pores_only else LEGEND
+        shown = (Phase.PORE, Phase.CERAMIC) if self.pores_only else Phase
+        return {legend.names[phase]: legend.colours[phase] for phase in shown}
+
+    @property
+    def known_phases(self) -> list[Phase]:
+        return [Phase.PORE] if self.pores_only else list(Phase)
+
+    def coloured(self, labels: np.ndarray) -> np.ndarray:
+        """With one solid, the trace of nickel that the 3D model needs is solid like the rest."""
+        pore, *solids = self.key.values()
+        colours = to_rgba_array([pore, solids[0], solids[-1], _LEFT_OUT_COLOUR])
+        return np.round(255 * colours[:, :3]).astype(np.uint8)[labels]
+
+
+@dataclass(frozen=True)
+class Pane:
+    """Greys from 0 to 1, or `Phase` labels."""
+
+    values: np.ndarray
+    pixel_nm: float
+    look: Look
+    title: str = ""
+
+    @property
+    def size_um(self) -> np.ndarray:
+        return np.array(self.values.shape[::-1]) * self.pixel_nm / 1000
+
+
+def image_figure(image: ImagePictures, pixel_nm: float, look: Look, width: float) -> Figure:
     """A micrograph beside its phase map, which is blank where it was left out."""
-    step = -(-max(pixels.shape) // _MOST_PIXELS_DRAWN)
-    grey, colours = pixels[::step, ::step], _PHASE_RGB[phases[::step, ::step]]
-    if excluded is not None:
-        colours[excluded[::step, ::step]] = 0.88
-    black, white = np.percentile(grey, (0.2, 99.8))
-    return pair_figure([(grey - black) / max(white - black, 1e-12), colours], pixel_nm * step)
+    step = math.ceil(max(image.phases.shape) / _MOST_PIXELS_DRAWN)
+    greys = Pane(image.greys / np.float32(255), image.grey_pixel_nm, look)
+    return pair_figure([greys, Pane(image.phases[::step, ::step], step * pixel_nm, look)], width)
 
 
-def pair_figure(
-    pictures: Sequence[np.ndarray], pixel_nm: float, titles: Sequence[str] = ("", "")
-) -> Figure:
-    """At one scale. Each is RGB, greys from 0 to 1, or `Phase` labels."""
-    rows, columns = np.max([picture.shape[:2] for picture in pictures], axis=0)
-    height_inches = float(np.clip(3.4 * rows / columns, 0.8, 2.7)) + 0.3
-    figure = Figure((_PAGE_WIDTH_INCHES, height_inches), layout="constrained")
-    pixel_um = pixel_nm / 1000
-    for axes, picture, title in zip(figure.subplots(1, 2), pictures, titles, strict=True):
-        extent_um = (0, picture.shape[1] * pixel_um, len(picture) * pixel_um, 0)
-        shown = _PHASE_RGB[picture] if picture.dtype == np.uint8 else picture
-        axes.imshow(shown, cmap="gray", vmin=0, vmax=1, extent=extent_um)
-        axes.set(xlim=(0, columns * pixel_um), ylim=(rows * pixel_um, 0))
-        axes.set_title(title, fontsize=8, parse_math=False)
+def thumbnail(image: ImagePictures, look: Look) -> Image.Image:
+    """As `image_figure`, in a hundredth of the time."""
+    rows, columns = image.greys.shape
+    zoom, gap = _THUMBNAIL_PIXELS / max(rows, columns), 4
+    width, height = (max(round(zoom * side), 1) for side in (columns, rows))
+    step = max(max(image.phases.shape) // (2 * _THUMBNAIL_PIXELS), 1)
+    both = Image.new("RGB", (2 * _THUMBNAIL_PIXELS + gap, max(height, 40)), "white")
+    for place, pixels in enumerate((image.greys, look.coloured(image.phases[::step, ::step]))):
+        small = Image.fromarray(pixels).resize((width, height), Image.Resampling.BOX)
+        both.paste(small, (place * (width + gap), 0))
+    width_um = columns * image.grey_pixel_nm / 1000
+    length_um = scale_bar_um(width_um)
+    length, label, bottom = width * length_um / width_um, format_length(length_um), both.height
+    pen, font = ImageDraw.Draw(both), ImageFont.truetype(fonts.REGULAR, 18)
+    pen.rectangle((0, bottom - 34, max(length, font.getlength(label)) + 10, bottom), "white")
+    pen.rectangle((5, bottom - 9, 4 + round(length), bottom - 5), "black")
+    pen.text((5, bottom - 32), label, "black", font)
+    if look.simulated:
+        plate: dict[str, Any] = {"stroke_width": 3, "stroke_fill": "white"}
+        pen.text((5, 2), "simulated", SIMULATED_COLOUR, font, **plate)
+    return both
+
+
+def pair_figure(panes: Sequence[Pane], width: float) -> Figure:
+    """At one scale."""
+    width_um, height_um = np.max([pane.size_um for pane in panes], axis=0)
+    height = float(np.clip(3.3 * height_um / width_um, 0.8, 3.0)) + 0.3
+    figure = new_figure(row_size(width, height), any(pane.look.simulated for pane in panes))
+    key: dict[str, str] = {}
+    for axes, pane in zip(panels_of(figure), panes, strict=True):
+        shown, (right, bottom) = pane.values, pane.size_um
+        if shown.dtype == np.uint8:
+            shown, key = pane.look.coloured(shown), key | pane.look.key
+        axes.imshow(shown, cmap="gray", vmin=0, vmax=1, extent=(0, right, bottom, 0))
+        axes.set(xlim=(0, width_um), ylim=(height_um, 0))
+        axes.set_title(plain(pane.title), fontsize=8)
         axes.set_axis_off()
-        length_um = scale_bar_um(columns * pixel_um)
-        _scale_bar(axes, (0.04 * extent_um[1], 0.94 * extent_um[2]), length_um, length_um)
-    if any(picture.ndim == 3 or picture.dtype == np.uint8 for picture in pictures):
-        handles = [
-            Patch(color=c, label=n) for n, c in zip(LEGEND.names, LEGEND.colours, strict=True)
-        ]
-        figure.legend(
-            handles=handles, loc="outside lower right", ncols=3, frameon=False, fontsize=8
-        )
+        length_um = scale_bar_um(width_um)
+        draw_scale_bar(axes, (0.04 * right, 0.94 * bottom), length_um, format_length(length_um))
+    add_key(figure, [Patch(color=colour, label=name) for name, colour in key.items()])
     return figure
 
 
-def curves_figure(
-    first: Sequence[Curves], second: Sequence[Curves], names: Sequence[str]
-) -> Figure:
-    """The first's as full lines and the second's as dashes, two plots to a row."""
-    figure = Figure((_PAGE_WIDTH_INCHES, 0.3 + 0.95 * len(first)), layout="constrained")
-    for axes, *both in zip(figure.subplots(len(first) // 2, 2).ravel(), first, second, strict=True):
-        for curves, style in zip(both, _LINE_STYLES, strict=True):
-            for values, colour in zip(curves.values, LEGEND.colours, strict=True):
-                axes.plot(curves.x_um, values, style, color=colour, linewidth=1.2)
-        axes.set_title(curves.title, fontsize=8)
-        axes.set_xlabel(curves.x_label, fontsize=7)
-        axes.set_ylabel(curves.y_label, fontsize=7)
+def curves_figure(sets: Mapping[str, tuple[Sequence[Curves], Look]], width: float) -> Figure:
+    """The first set's as full lines and the second's as dashes, two plots to a row."""
+    looks = [look for _, look in sets.values()]
+    count = min(len(curves) for curves, _ in sets.values())
+    rows = math.ceil(count / 2)
+    figure = new_figure((width, 0.45 + 1.7 * rows), any(look.simulated for look in looks))
+    for index in range(count):
+        axes = figure.add_subplot(rows, 2, index + 1)
+        for (each, look), style in zip(sets.values(), _LINE_STYLES, strict=False):
+            curves = each[index]
+            for phase in look.known_phases:
+                colour = LEGEND.colours[phase]
+                axes.plot(curves.x_um, curves.values[phase], style, color=colour, linewidth=1.2)
+        dress(axes, curves.x_label, curves.y_label, curves.title)
+        axes.title.set_fontsize(7 if is_narrow(width) else 8)
         axes.set(xlim=(0, None), ylim=(0, None))
-        axes.tick_params(labelsize=6)
-        axes.spines[["top", "right"]].set_visible(False)
-    handles = [Line2D([], [], color=colour) for colour in LEGEND.colours]
-    handles += [Line2D([], [], color="grey", linestyle=style) for style in _LINE_STYLES]
-    legend = figure.legend(
-        handles,
-        [*LEGEND.names, *names],
-        loc="outside lower center",
-        ncols=5,
-        frameon=False,
-        fontsize=7,
-    )
-    for text in legend.get_texts():
-        text.set_parse_math(False)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.label.set_fontsize(7)
+            axis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    phases = sorted({phase for look in looks for phase in look.known_phases})
+    handles = [Line2D([], [], color=LEGEND.colours[p], label=LEGEND.names[p]) for p in phases]
+    if len(sets) > 1:
+        for name, style in zip(sets, _LINE_STYLES, strict=True):
+            handles.append(Line2D([], [], color="grey", ls=style, label=name))
+    add_key(figure, handles)
     return figure
 
 
-def volumes_figure(volumes: Sequence[Volume], titles: Sequence[str]) -> Figure:
-    figure = Figure((_PAGE_WIDTH_INCHES, 3.0), layout="constrained")
-    for axes, volume, title in zip(
-        figure.subplots(1, 2, sharex=True, sharey=True), volumes, titles, strict=True
-    ):
-        _draw_cutaway(axes, volume)
-        axes.set_title(title, fontsize=8, parse_math=False)
-    return figure
-
-
-def volume_figure(volume: Volume, view: np.ndarray | None) -> Figure:
-    """The whole volume with a corner cut away, beside the window's view of it if there is one."""
-    figure = Figure((_PAGE_WIDTH_INCHES, 3.2), layout="constrained")
-    panes = figure.subplots(1, 1 if view is None else 2, squeeze=False)[0]
-    _draw_cutaway(panes[0], volume)
+def volumes_figure(
+    volumes: dict[str, tuple[Volume, Look]], width: float, view: np.ndarray | None = None
+) -> Figure:
+    """By title, each with a corner cut away; then the window's view, if there is one."""
+    count = len(volumes) + (view is not None)
+    looks = [look for _, look in volumes.values()]
+    figure = new_figure(row_size(width, 3.0, count), any(look.simulated for look in looks))
+    panes = panels_of(figure, count)
+    for axes, (title, (volume, look)) in zip(panes, volumes.items(), strict=False):
+        _draw_cutaway(axes, volume, look)
+        axes.set_title(title, fontsize=8)
     if view is not None:
-        panes[1].imshow(view)
-        panes[1].set_axis_off()
+        panes[-1].imshow(view)
+        panes[-1].set_axis_off()
+    key = {name: colour for look in looks for name, colour in look.key.items()}
+    add_key(figure, [Patch(color=colour, label=name) for name, colour in key.items()])
     return figure
 
 
-def _draw_cutaway(axes: Axes, volume: Volume) -> None:
+def _draw_cutaway(axes: Axes, volume: Volume, look: Look) -> None:
     labels = volume.labels
     depth, rows, columns = labels.shape
     z, y, x = depth // 2, rows // 2, columns // 2
@@ -138,7 +199,7 @@ def _draw_cutaway(axes: Axes, volume: Volume) -> None:
             down, across = np.delete(_PAGE_STEPS, normal, axis=0)
             shear = Affine2D.from_values(*across, *down, *(corner @ _PAGE_STEPS))
             axes.imshow(
-                _PHASE_RGB[face] * _FACE_LIGHT[normal],
+                (look.coloured(face) * _FACE_LIGHT[normal]).astype(np.uint8),
                 extent=(-0.4, face.shape[1] + 0.4, face.shape[0] + 0.4, -0.4),
                 transform=shear + axes.transData,
                 interpolation="nearest",
@@ -151,44 +212,6 @@ def _draw_cutaway(axes: Axes, volume: Volume) -> None:
     axes.set(xlim=(left, right), ylim=(bottom, 0))
     axes.set_axis_off()
     length_um = scale_bar_um(columns * volume.voxel_um)
-    _scale_bar(axes, (left, 0.98 * bottom), length_um / volume.voxel_um, length_um)
-
-
-def _scale_bar(axes: Axes, start: tuple[float, float], length: float, length_um: float) -> None:
-    ends = ([start[0], start[0] + length], [start[1]] * 2)
-    axes.plot(*ends, color="white", linewidth=5, scalex=False, scaley=False)
-    axes.plot(
-        *ends, color="black", linewidth=2.5, solid_capstyle="butt", scalex=False, scaley=False
+    draw_scale_bar(
+        axes, (left, 0.98 * bottom), length_um / volume.voxel_um, format_length(length_um)
     )
-    axes.annotate(
-        format_length(length_um),
-        (start[0] + length / 2, start[1]),
-        (0, 6),
-        textcoords="offset points",
-        ha="center",
-        fontsize=8,
-        bbox={"facecolor": "white", "edgecolor": "none", "pad": 1.5},
-    )
-
-
-def descriptor_figure(descriptors: Descriptors[Estimate]) -> Figure:
-    figure = Figure((_PAGE_WIDTH_INCHES, 1.5), layout="constrained")
-    shown = list(descriptors)
-    widths = [3 if descriptor.by_phase else 1.2 for descriptor in shown]
-    for axes, descriptor in zip(
-        figure.subplots(1, len(shown), width_ratios=widths), shown, strict=True
-    ):
-        row = descriptors.row(descriptor)
-        for place, estimate in enumerate(row):
-            if estimate is not None:
-                errors = [[estimate.value - estimate.low], [estimate.high - estimate.value]]
-                colour = LEGEND.colours[place] if descriptor.by_phase else TPB_COLOUR
-                axes.errorbar(
-                    place, estimate.value, np.abs(errors), fmt="o", color=colour, capsize=3
-                )
-        axes.set_xticks(range(len(row)), LEGEND.names if descriptor.by_phase else [""], rotation=30)
-        axes.set_xlim(-0.6, len(row) - 0.4)
-        axes.set_ylabel(descriptor.short_label, fontsize=7)
-        axes.tick_params(labelsize=6)
-        axes.spines[["top", "right"]].set_visible(False)
-    return figure

@@ -1,99 +1,249 @@
-"""The PDF report of one reconstruction."""
+"""A document as a PDF on A4 pages."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from io import BytesIO
+from pathlib import Path
 
 import numpy as np
-from reportlab.platypus import Flowable
+from fpdf import FPDF
 
 from sofcview.core.progress import SILENT, Progress
-from sofcview.descriptors.catalogue import PAPER_KEYS
-from sofcview.files.access import StrPath
-from sofcview.inference.prediction import Prediction
-from sofcview.inference.profile import profile_of
-from sofcview.inference.reconstruction import Reconstruction
-from sofcview.report import figures, methods, pages, profile_text, tables
-from sofcview.report.profile_figure import profile_figure
+from sofcview.files.access import writing
+from sofcview.files.tables import printable
+from sofcview.report import drawing, fonts
+from sofcview.report.document import Document, Gallery, Heading, Picture, Table, Text
+from sofcview.report.tables import SPANNED
+
+# All lengths are in points.
+_LEFT, _TOP, _WIDTH, _BOTTOM = 42.5, 42.5, 510.0, 792.0
+_PADDING = 3.0
+_TILES_ACROSS = 3
+# Latin, Greek, Cyrillic, punctuation and symbols are set letter by letter. The rest is shaped.
+_NEEDS_SHAPING = re.compile(
+    "[^ -\u02ff\u0370-\u0482\u2009-\u200a\u2010-\u2027\u2030-\u205e\u2070-\u209f\u2190-\u22ff]"
+)
 
 
-def write_report(
-    reconstruction: Reconstruction,
-    path: StrPath,
-    overwrite: bool = False,
-    view: np.ndarray | None = None,
-    progress: Progress = SILENT,
-) -> None:
-    """`view` is an RGB picture of the window's 3D view, to show beside the cut-away cube."""
-    prediction, volume = reconstruction.prediction, reconstruction.volume
-    names = ", ".join(section.micrograph.name for section in prediction.sections)
-    title = "3D anode from a simulated image" if prediction.simulated else "3D anode reconstruction"
-    story = [
-        *pages.masthead(title, names),
-        pages.text(methods.solids_statement(prediction)),
-        *(pages.text(notice.message, pages.NOTICE) for notice in reconstruction.notices()),
-        pages.section(
-            "Descriptors",
-            pages.table(
-                tables.descriptor_rows(reconstruction.descriptors, sources=reconstruction.sources),
-                6.8,
-            ),
-            pages.picture(figures.descriptor_figure(reconstruction.descriptors.only(PAPER_KEYS))),
-            pages.text(tables.descriptor_caption(reconstruction), pages.CAPTION),
-            pages.text(tables.descriptor_advice(reconstruction.more_images), pages.CAPTION),
-        ),
-    ]
-    progress.update(0.25)
-    caption = (
-        f"One realisation: {volume.size_text}, with a corner cut away."
-        f"{'' if view is None else ' On the right, the view from the window.'}"
-    )
-    story.append(
-        pages.section(
-            "Volume",
-            pages.picture(figures.volume_figure(volume, view)),
-            pages.text(caption, pages.CAPTION),
-        )
-    )
-    story.append(_fit_section(reconstruction))
-    if not prediction.pores_only:
-        rows = tables.parameter_rows(prediction.parameters)
-        story.append(pages.section("Parameters of the random fields", pages.table(rows)))
-    story += image_sections(prediction, progress.part(0.5, 0.9))
-    paragraphs = map(pages.text, methods.method_paragraphs(reconstruction))
-    story.append(pages.section("How these numbers were obtained", *paragraphs))
-    progress.update(0.9)
-    pages.write_pdf(path, title, story, overwrite)
+@dataclass(frozen=True)
+class _Type:
+    points: float
+    is_bold: bool = False
+    colour: str = "#000000"
+
+    @property
+    def leading(self) -> float:
+        return 1.38 * self.points
 
 
-def _fit_section(reconstruction: Reconstruction) -> Flowable:
-    fitted, fit = reconstruction.structures, reconstruction.fit
-    content = [
-        pages.text(f"{methods.structure_statement(fitted)} {methods.anisotropy_statement(fitted)}")
-    ]
-    if fit is not None:
-        curves = figures.curves_figure(
-            fit.measured_curves, fit.predicted_curves, ("Image", "Prediction")
-        )
-        content += [
-            pages.picture(figures.pair_figure([fit.measured, fit.simulated], fit.pixel_nm)),
-            pages.text(methods.fit_caption(fit), pages.CAPTION),
-            pages.picture(curves),
-        ]
-    return pages.section("Check of fit", *content)
+_TITLE, _SUBJECT, _CELL = _Type(16, True), _Type(11), _Type(7.5)
+_HEADINGS = {1: _Type(11, True), 2: _Type(9, True)}
+_TEXTS = {"body": _Type(8.5), "notice": _Type(8.5), "caption": _Type(7.5, colour="#444444")}
 
 
-def image_sections(prediction: Prediction, progress: Progress) -> list[Flowable]:
-    """Each image with its phase map, and its profile if it has a line."""
-    story = []
-    for index, section in enumerate(prediction.sections):
-        progress.update(index / len(prediction.sections))
-        image = section.micrograph
-        figure = figures.image_figure(
-            image.analysed, prediction.phase_map(index), section.pixel_nm, image.excluded
-        )
-        caption = pages.text(methods.image_statement(prediction, index), pages.CAPTION)
-        story.append(pages.section("Image and phase map", pages.picture(figure), caption))
-        if index == 0 and image.setup.profile_line is not None:
-            figure = profile_figure(
-                profile_of(prediction, image.setup.profile_line), with_warnings=False
-            )
-            caption = pages.text(profile_text.METHOD, pages.CAPTION)
-            story.append(pages.section("Profile", pages.picture(figure), caption))
-    return story
+def write_pdf(document: Document, path: Path, overwrite: bool, progress: Progress = SILENT) -> None:
+    pages = _Pages()
+    pages.pdf.set_title(printable(f"{document.title}: {document.subject}"))
+    pages.paragraph(document.title, _TITLE)
+    pages.paragraph(document.subject, _SUBJECT)
+    pages.paragraph(document.byline, _TEXTS["caption"])
+    for index, block in enumerate(document.blocks):
+        part = progress.part(index / len(document.blocks), (index + 1) / len(document.blocks))
+        match block:
+            case Heading():
+                pages.waiting.append(block)
+            case Text(text, style):
+                pages.paragraph(text, _TEXTS[style], is_notice=style == "notice")
+            case Table():
+                pages.table(block)
+            case Picture():
+                pages.picture(block)
+            case Gallery():
+                pages.gallery(block, part)
+    with writing(path, overwrite) as partial:
+        pages.pdf.output(partial)
+
+
+class _Pages:
+    """It breaks lines itself, since fpdf2 takes seconds over a project's tables."""
+
+    def __init__(self) -> None:
+        self.pdf = FPDF(unit="pt", format="A4")
+        self.pdf.set_auto_page_break(False)
+        self.pdf.c_margin = 0
+        self.pdf.add_font("sans", "", fonts.REGULAR)
+        self.pdf.add_font("sans", "B", fonts.BOLD)
+        # Headings wait for what follows them, so that none ends a page.
+        self.waiting: list[Heading] = []
+        self._fallbacks: dict[str, str] = {}
+        self._widths: dict[tuple[str, bool], float] = {}
+        self._new_page()
+
+    def paragraph(self, text: str, kind: _Type, is_notice: bool = False) -> None:
+        inset = _PADDING * is_notice
+        lines = self._lines(text, kind, _WIDTH - 2 * inset)
+        self._make_room(min(len(lines), 4) * kind.leading)
+        for line in lines:
+            self._make_room(kind.leading)
+            if is_notice:
+                self._fill(self._y - 1, kind.leading + 2, _WIDTH, "#fff3d0")
+            self._write([line], kind, _LEFT + inset, self._y)
+            self._y += kind.leading
+        self._y += 5
+
+    def table(self, table: Table) -> None:
+        widths, kind = self._columns(table)
+        kinds = [replace(kind, is_bold=table.is_header(i)) for i in range(len(table.rows))]
+        rows = [list(self._cells(*pair, widths)) for pair in zip(table.rows, kinds, strict=True)]
+        heights = [max(len(lines) for _, lines in row) * kind.leading + _PADDING for row in rows]
+
+        def put(index: int) -> None:
+            if kinds[index].is_bold:
+                self._fill(self._y + heights[index] - 0.6, 0.6, sum(widths), "#000000")
+            elif index % 2 == 0:
+                self._fill(self._y, heights[index], sum(widths), "#f1f3f6")
+            for left, lines in rows[index]:
+                self._write(lines, kinds[index], left, self._y + _PADDING / 2)
+            self._y += heights[index]
+
+        self._make_room(sum(heights) if sum(heights) < 300 else sum(heights[:4]))
+        header = 0
+        for index, height in enumerate(heights):
+            header = index if kinds[index].is_bold else header
+            if self._make_room(height) and header != index:
+                put(header)
+            put(index)
+        self._y += 7
+
+    def picture(self, picture: Picture) -> None:
+        width, height = (72 * side / drawing.REPORT_DPI for side in picture.pixels.size)
+        self._make_room(height + 2 * _TEXTS["caption"].leading * bool(picture.caption))
+        self.pdf.image(picture.pixels, _LEFT, self._y, width, height)
+        self._y += height + 2
+        if picture.caption:
+            self.paragraph(picture.caption, _TEXTS["caption"])
+
+    def gallery(self, gallery: Gallery, progress: Progress) -> None:
+        kind, step = _TEXTS["caption"], _WIDTH / _TILES_ACROSS
+        for first in range(0, len(gallery.tiles), _TILES_ACROSS):
+            progress.update(first / len(gallery.tiles))
+            row = [
+                (make(), self._lines(picture.caption, kind, step - 6))
+                for picture, make in gallery.tiles[first : first + _TILES_ACROSS]
+            ]
+            heights = [(step - 6) * image.height / image.width for image, _ in row]
+            room = max(heights) + max(len(lines) for _, lines in row) * kind.leading + 7
+            self._make_room(room)
+            for place, ((image, lines), height) in enumerate(zip(row, heights, strict=True)):
+                left, jpeg = _LEFT + place * step, BytesIO(drawing.encoded(image, is_photo=True))
+                self.pdf.image(jpeg, left, self._y, step - 6, height)
+                self._write(lines, kind, left, self._y + height + 1)
+            self._y += room
+
+    def _columns(self, table: Table) -> tuple[list[float], _Type]:
+        """Each has room for its longest word, and the rest goes to those with the longest lines."""
+        least, most = np.zeros((2, len(table.rows[0])))
+        for index, row in enumerate(table.rows):
+            kind = replace(_CELL, is_bold=table.is_header(index))
+            for column, cell in enumerate(row):
+                for line in self._prepared(cell).split("\n"):
+                    words = [self._width(word, kind) for word in line.split(" ")]
+                    whole = sum(words) + (len(words) - 1) * self._width(" ", kind)
+                    least[column] = max(least[column], min(max(words), _WIDTH / 5))
+                    most[column] = max(most[column], min(whole, 2 * _WIDTH))
+        free = _WIDTH - 2 * _PADDING * len(least)
+        # Smaller type reads better than broken lines, up to a point.
+        scale = min(max(free / max(most.sum(), 1), 0.87), free / max(least.sum(), 1), 1)
+        least, most = scale * least, scale * most
+        slack = most - least
+        for count, column in enumerate(np.argsort(slack)):
+            least[column] += min(slack[column], (free - least.sum()) / (len(least) - count))
+        return (least + 2 * _PADDING).tolist(), replace(_CELL, points=scale * _CELL.points)
+
+    def _cells(
+        self, row: list[str], kind: _Type, widths: list[float]
+    ) -> Iterator[tuple[float, list[str]]]:
+        """Where each starts, and its lines."""
+        for column, cell in enumerate(row):
+            left, width = _LEFT + sum(widths[:column]), widths[column]
+            if row[column + 1 : column + 2] == [SPANNED] and cell != SPANNED:
+                left += (sum(widths[column : column + 1 + row.count(SPANNED)]) - width) / 2
+            yield left + _PADDING, self._lines(cell, kind, width - 2 * _PADDING)
+
+    def _new_page(self) -> None:
+        self.pdf.add_page()
+        self._write([str(self.pdf.page)], _TEXTS["caption"], _LEFT + _WIDTH - 10, _BOTTOM + 14)
+        self._y = _TOP
+
+    def _make_room(self, height: float) -> bool:
+        """Also writes the headings that wait. Says whether a new page was needed."""
+        waiting, self.waiting = self.waiting, []
+        if is_full := self._y > _TOP and self._y + height + 28 * len(waiting) > _BOTTOM:
+            self._new_page()
+        for heading in waiting:
+            self._y += 7 * (self._y > _TOP)
+            self.pdf.set_y(self._y)
+            self.pdf.start_section(printable(heading.text), heading.level - 1, strict=False)
+            self.paragraph(heading.text, _HEADINGS[heading.level])
+        return is_full
+
+    def _fill(self, top: float, height: float, width: float, colour: str) -> None:
+        self.pdf.set_fill_color(colour)
+        self.pdf.rect(_LEFT, top, width, height, "F")
+
+    def _prepared(self, text: str) -> str:
+        """Also loads the fonts that it needs."""
+        text = fonts.drawable(printable(text).replace("\t", " ").replace("\r", ""))
+        for path in fonts.fallbacks(text):
+            if path not in self._fallbacks:
+                self._fallbacks[path] = f"fallback{len(self._fallbacks)}x"
+                self.pdf.add_font(self._fallbacks[path], "", path)
+                self.pdf.set_fallback_fonts(list(self._fallbacks.values()), exact_match=False)
+        return text
+
+    def _choose(self, text: str, kind: _Type) -> bool:
+        """Set the font for the text, and say whether it is shaped."""
+        is_shaped = bool(_NEEDS_SHAPING.search(text))
+        self.pdf.set_font("sans", "B" * kind.is_bold, kind.points)
+        self.pdf.set_text_shaping(is_shaped)
+        return is_shaped
+
+    def _width(self, word: str, kind: _Type) -> float:
+        if (key := (word, kind.is_bold)) not in self._widths:
+            if self._choose(word, kind):
+                width = self.pdf.get_string_width(word)
+            else:
+                assert self.pdf.current_font is not None
+                width = self.pdf.current_font.get_text_width(word, kind.points, None)[1]
+            self._widths[key] = width / kind.points
+        return self._widths[key] * kind.points
+
+    def _lines(self, text: str, kind: _Type, room: float) -> list[str]:
+        lines, room = [], room + 0.01
+        for given in self._prepared(text).split("\n"):
+            lines.append("")
+            used = 0.0
+            for word in given.split(" "):
+                # A path, or a sentence in Chinese, may have no space to break at.
+                pieces = [word] if self._width(word, kind) <= room else list(word)
+                gap = " " * bool(lines[-1])
+                for piece in pieces:
+                    width = self._width(piece, kind)
+                    if lines[-1] and used + self._width(gap, kind) + width > room:
+                        lines.append(gap := "")
+                        used = 0
+                    lines[-1] += gap + piece
+                    used, gap = used + self._width(gap, kind) + width, ""
+        return lines
+
+    def _write(self, lines: list[str], kind: _Type, left: float, top: float) -> None:
+        self.pdf.set_text_color(kind.colour)
+        for index, line in enumerate(lines):
+            y = top + index * kind.leading
+            if self._choose(line, kind):
+                self.pdf.set_xy(left, y)
+                # The mark keeps an English line left to right when a name in Arabic starts it.
+                self.pdf.cell(h=kind.leading, text=f"\u200e{line}")
+            elif line:
+                self.pdf.text(left, y + kind.leading / 2 + 0.3 * kind.points, line)

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 from dataclasses import astuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,20 +11,20 @@ from matplotlib.figure import Figure
 
 from sofcview.core.estimate import Estimate
 from sofcview.core.phases import LEGEND, TPB_COLOUR, Legend, Phase
-from sofcview.inference.profile import Profile
-from sofcview.report.topology_figures import PAGE_WIDTH, Inches, dress, new_figure, plain
+from sofcview.descriptors.curves import Band
+from sofcview.report.drawing import PAGE_WIDTH, Inches, dress, new_figure, panels_of, plain
+
+if TYPE_CHECKING:
+    from sofcview.inference.profile import Profile
 
 _LETTERS_PER_INCH = 19
 
 
-def profile_figure(
-    profile: Profile,
-    size: Inches = (PAGE_WIDTH, 2.9),
-    legend: Legend = LEGEND,
-    with_warnings: bool = True,
+def bands_figure(
+    bands: Sequence[Band], size: Inches, simulated: bool, legend: Legend = LEGEND
 ) -> Figure:
-    figure, bands = new_figure(size, profile.micrograph.simulated), profile.bands
-    fractions, chords, tpb = plots = figure.subplots(1, 3, sharex=True)
+    figure = new_figure(size, simulated)
+    fractions, chords, tpb = plots = panels_of(figure, 3, sharex=True)
     middles = [(band.from_um + band.to_um) / 2 for band in bands]
     for phase, name, colour in zip(Phase, legend.names, legend.colours, strict=True):
         _draw(fractions, middles, [band.volume_fraction[phase] for band in bands], colour, name)
@@ -35,6 +36,16 @@ def profile_figure(
         dress(axes, "Distance from the line (µm)", label)
         axes.set_ylim(bottom=0)
     figure.legend(loc="outside upper right", ncols=3, fontsize=8, frameon=False)
+    return figure
+
+
+def profile_figure(
+    profile: "Profile",
+    size: Inches = (PAGE_WIDTH, 2.9),
+    legend: Legend = LEGEND,
+    with_warnings: bool = True,
+) -> Figure:
+    figure = bands_figure(profile.bands, size, profile.micrograph.simulated, legend)
     notes = [notice.message for notice in profile.warnings if notice.name != "simulated_image"]
     if with_warnings:
         text = " ".join([f"{profile.micrograph.name}, with 90 % intervals.", *notes])

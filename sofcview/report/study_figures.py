@@ -6,22 +6,30 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from scipy.cluster import hierarchy
 
-from sofcview.report.topology_figures import (
-    GUIDE_COLOUR,
+from sofcview.report.drawing import (
     PAGE_WIDTH,
     Inches,
+    add_key,
+    dress,
+    is_narrow,
+    new_figure,
+    panels_of,
+    plain,
+    row_size,
+    shortened,
+)
+from sofcview.report.topology_figures import (
+    GUIDE_COLOUR,
     add_colour_bar,
-    add_legend,
     draw_diagram_guides,
     draw_grey,
     draw_painting,
-    dress,
-    new_figure,
-    plain,
 )
 from sofcview.report.topology_text import descriptor_label
+from sofcview.topology.analysis import Analysis
 from sofcview.topology.components import Components
 from sofcview.topology.features import KINDS
 from sofcview.topology.study import Study
@@ -122,21 +130,22 @@ def scatter_plot(
         marker = _MARKERS[place % len(_MARKERS)]
         handles.append(axes.scatter(*points[texts == name].T, color=shade, marker=marker, **look))
     if len(names) <= _MOST_IN_LEGEND:
+        across = -(-len(names) // max(int(5 * size[1]) - 2, 1))
+        if is_narrow(size[0]):
+            across = max(int(14 * size[0]) // (max(len(shortened(n)) for n in names) + 6), 1)
         figure.legend(
             handles,
-            [plain(_shortened(name)) for name in names],
-            title=plain(_shortened(colour.label(study))),
-            loc="outside right upper",
-            ncols=-(-len(names) // max(int(5 * size[1]) - 2, 1)),
+            [plain(shortened(name)) for name in names],
+            title=plain(shortened(colour.label(study))),
+            loc="outside upper center" if is_narrow(size[0]) else "outside right upper",
+            ncols=across,
+            columnspacing=1,
+            handletextpad=0.2,
             frameon=False,
             fontsize=8,
             title_fontsize=8,
         )
     return Plot(figure, axes, points)
-
-
-def _shortened(name: str, most: int = 28) -> str:
-    return name if len(name) <= most else f"{name[: most // 2 - 1]}…{name[-most // 2 :]}"
 
 
 def clustering_figure(study: Study, size: Inches = (PAGE_WIDTH, 3.0)) -> Figure:
@@ -148,7 +157,7 @@ def clustering_figure(study: Study, size: Inches = (PAGE_WIDTH, 3.0)) -> Figure:
     for places, heights in zip(tree["icoord"], tree["dcoord"], strict=True):
         axes.plot(heights, places, color="#333333", linewidth=1)
     leaves, conditions = tree["leaves"], study.conditions
-    names = [plain(f"{_shortened(conditions[leaf])}   G{clusters.groups[leaf]}") for leaf in leaves]
+    names = [plain(f"{shortened(conditions[leaf])}   G{clusters.groups[leaf]}") for leaf in leaves]
     axes.set_yticks(5 + 10 * np.arange(len(leaves)), names)
     dress(axes, "Cosine dissimilarity")
     for label, leaf in zip(axes.get_yticklabels(), leaves, strict=True):
@@ -159,10 +168,9 @@ def clustering_figure(study: Study, size: Inches = (PAGE_WIDTH, 3.0)) -> Figure:
     return figure
 
 
-def persistence_images_figure(study: Study, degree: int, size: Inches | None = None) -> Figure:
+def persistence_images_figure(study: Study, degree: int, size: Inches) -> Figure:
     """Each condition's mean, all on one colour scale."""
     conditions, scales = study.conditions, study.scales[study.phase]
-    size = size or (PAGE_WIDTH, min(0.4 + 1.3 * -(-len(conditions) // 6), 8.5))
     across = max(
         range(1, len(conditions) + 1),
         key=lambda n: min(size[0] / n, size[1] / -(-len(conditions) // n)),
@@ -178,12 +186,14 @@ def persistence_images_figure(study: Study, degree: int, size: Inches | None = N
     for place, (name, mean) in enumerate(zip(conditions, means, strict=True)):
         top, left = place // across * (side + gap) + gap, place % across * (side + gap // 3)
         sheet[top : top + side, left : left + side] = mean[::-1]
-        axes.text(left + side / 2, top - 3, plain(_shortened(name, 18)), ha="center", fontsize=7)
+        axes.text(left + side / 2, top - 3, plain(shortened(name, 18)), ha="center", fontsize=7)
     add_colour_bar(axes, axes.imshow(sheet, cmap="magma", vmin=0), "Weight per area")
     axes.set_axis_off()
     low, high = scales.ranges[degree]
     span = f"birth across, death up, {low:.3g} to {high:.3g} {scales.unit}"
-    axes.set_title(f"Mean {('zeroth', 'first')[degree]} persistence images: {span}", fontsize=9)
+    gap_in_title = "\n" if is_narrow(size[0]) else " "
+    title = f"Mean {('zeroth', 'first')[degree]} persistence images:{gap_in_title}{span}"
+    axes.set_title(title, fontsize=9)
     return figure
 
 
@@ -192,7 +202,7 @@ def component_plot(
 ) -> Plot:
     """The paper's Figure 5: the diagram reconstructed from a component, and its scores by group."""
     figure, scales = new_figure(size, study.simulated), study.scales[study.phase]
-    left, right = figure.subplots(1, 2) if size[0] > 1.2 * size[1] else figure.subplots(2, 1)
+    left, right = panels_of(figure)
     diagram, (low, high) = components.diagrams[index], scales.ranges[components.degree]
     largest = np.abs(diagram).max()
     image = left.imshow(
@@ -219,25 +229,35 @@ def component_plot(
     for place, name in enumerate(names):
         members = texts == name
         points[members, 0] = place + np.linspace(-0.3, 0.3, members.sum() + 2)[1:-1]
-        right.scatter(*points[members].T, s=14, color=_COLOURS[place % len(_COLOURS)])
-    right.set_xticks(range(len(names)), [plain(_shortened(name, 12)) for name in names])
+        right.scatter(
+            points[members, 0], points[members, 1], s=14, color=_COLOURS[place % len(_COLOURS)]
+        )
+    right.set_xticks(range(len(names)), [plain(shortened(name, 12)) for name in names])
     right.axhline(0, color=GUIDE_COLOUR, linewidth=0.6)
     share = f"PC{index + 1}: {100 * components.variance_shares[index]:.1f} % of the variance"
     dress(right, by.label(study), f"PC{index + 1} score", share)
     return Plot(figure, right, points)
 
 
-def painted_figure(study: Study, components: Components, index: int) -> Figure:
-    """A component's regions on the images with its lowest and its highest score."""
-    figure = new_figure((PAGE_WIDTH, 3.4), study.simulated)
+def extreme_images(study: Study, components: Components, index: int) -> dict[str, Analysis]:
+    """Those with a component's lowest and highest score, read again from their files."""
     scores = components.scores[:, index]
-    ends = {"Lowest": int(scores.argmin()), "Highest": int(scores.argmax())}
-    for axes, (end, image) in zip(figure.subplots(1, 2), ends.items(), strict=True):
-        analysis = study.analysis(image)
-        draw_grey(axes, analysis.pattern, f"{end} PC{index + 1}: {_shortened(analysis.name, 32)}")
+    ends = {"Lowest": scores.argmin(), "Highest": scores.argmax()}
+    return {end: study.analysis(int(image)) for end, image in ends.items()}
+
+
+def painted_figure(
+    ends: dict[str, Analysis], components: Components, index: int, width: float
+) -> Figure:
+    """A component's regions on its `extreme_images`."""
+    simulated = any(analysis.pattern.micrograph.simulated for analysis in ends.values())
+    figure = new_figure(row_size(width, 3.4), simulated)
+    for axes, (end, analysis) in zip(panels_of(figure), ends.items(), strict=True):
+        draw_grey(axes, analysis.pattern, f"{end} PC{index + 1}: {shortened(analysis.name, 32)}")
         painting = components.paint(index, analysis) % 3
         draw_painting(axes, analysis.pattern, painting, (POSITIVE_COLOUR, NEGATIVE_COLOUR))
-    add_legend(figure, {POSITIVE_COLOUR: "Raises the score", NEGATIVE_COLOUR: "Lowers the score"})
+    key = {"Raises the score": POSITIVE_COLOUR, "Lowers the score": NEGATIVE_COLOUR}
+    add_key(figure, [Patch(color=colour, label=name) for name, colour in key.items()])
     return figure
 
 
@@ -250,30 +270,10 @@ def importance_figure(study: Study, size: Inches = (PAGE_WIDTH, 1.9)) -> Figure:
     }
     names = [KINDS[key].label for key in ranking.order]
     shades = [_COLOURS[0] if key in ranking.best_two else "#9db7d5" for key in ranking.order]
-    for axes, (label, values) in zip(
-        figure.subplots(1, 2, sharey=True), kinds.items(), strict=True
-    ):
+    for axes, (label, values) in zip(panels_of(figure, sharey=True), kinds.items(), strict=True):
         axes.barh(
             names[::-1], [values[key] for key in ranking.order[::-1]], 0.65, color=shades[::-1]
         )
         dress(axes, label)
         axes.tick_params(axis="y", labelsize=8)
     return figure
-
-
-def study_figures(
-    study: Study, axes_variables: tuple[Variable, ...] | None = None, colour: Variable = CONDITION
-) -> dict[str, Figure]:
-    """All that this study has, by the name that their files take."""
-    figures = {"scatter": scatter_plot(study, axes_variables, colour).figure}
-    if study.ranking:
-        figures["importances"] = importance_figure(study)
-    if study.clusters:
-        height = float(np.clip(0.6 + 0.19 * len(study.conditions), 1.6, 8))
-        figures["clustering"] = clustering_figure(study, (PAGE_WIDTH, height))
-    for degree, components in enumerate(study.pca):
-        figures[f"persistence_images_{degree}"] = persistence_images_figure(study, degree)
-        if components:
-            figures[f"pca_{degree}"] = component_plot(study, components, 0).figure
-            figures[f"pca_{degree}_painted"] = painted_figure(study, components, 0)
-    return figures

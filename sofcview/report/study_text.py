@@ -22,6 +22,17 @@ def overview(study: Study) -> str:
     return f"{len(study.images)} images of {len(study.conditions)} conditions, at {size}."
 
 
+def warnings_of(study: Study) -> list[str]:
+    return [*study.notices.values(), *(f"Left out: {each}" for each in study.failures.values())]
+
+
+def _provenance_record(study: Study) -> dict[str, object]:
+    return {
+        "warnings": " ".join(warnings_of(study)),
+        "settings": text.settings_statement(study.settings),
+    }
+
+
 def summary_text(summary: Summary) -> str:
     if summary.mean is None or not summary.deviation:
         return text.number(summary.mean) + ("" if summary.deviation is None else " ± 0")
@@ -129,6 +140,8 @@ def feature_table(study: Study) -> list[list[object]]:
             | {"phase": phase}
             | text.feature_record(image.surveys[phase], study.features[phase][index])
             | _sheet_record(study, image.image.condition)
+            | _provenance_record(study)
+            | {"pixels_sha256": image.checksum}
             for phase in phases_of(study)
             for index, image in enumerate(study.images)
         ]
@@ -144,6 +157,7 @@ def summary_table(study: Study) -> list[list[object]]:
             | {"feature": (text.descriptor_label if per_area else text.value_label)(key, unit)}
             | asdict(study.summary(condition, phase, key, per_area))
             | text.scales_record(study.scales[phase])
+            | _provenance_record(study)
             for phase in phases_of(study)
             for condition in study.conditions
             for per_area in (False, True)
@@ -166,7 +180,8 @@ def document(study: Study) -> dict[str, Any]:
     def image_entry(index: int) -> dict[str, Any]:
         image = study.images[index].image
         own, other = (text.features_document(study.features[p][index]) for p in phases_of(study))
-        return {"file": image.file, "condition": image.condition, **own, "other_phase": other}
+        facts = {"file": image.file, "pixels_sha256": study.images[index].checksum}
+        return {**facts, "condition": image.condition, **own, "other_phase": other}
 
     def condition_entry(index: int, name: str) -> dict[str, Any]:
         similarity, columns = study.similarity[name], study.sheet.columns if study.sheet else {}
@@ -188,6 +203,7 @@ def document(study: Study) -> dict[str, Any]:
         "phase": study.phase,
         "pixel_nm": study.pixel_nm,
         "engine": study.settings.engine,
+        "seed": study.seed,
         "preparation": asdict(study.settings.preparation),
         "scales": {phase: asdict(scales) for phase, scales in study.scales.items()},
         "conditions": [condition_entry(*each) for each in enumerate(study.conditions)],

@@ -6,44 +6,30 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from sofcview.core.lengths import format_length, scale_bar_um
+from sofcview.report.drawing import (
+    PAGE_WIDTH,
+    Inches,
+    draw_scale_bar,
+    dress,
+    new_figure,
+    panels_of,
+    plain,
+    row_size,
+)
 from sofcview.report.topology_text import DIAGRAM_TITLES, QUADRANT_NAMES, per_area
 from sofcview.topology.analysis import Analysis
 from sofcview.topology.diagrams import Diagram
 from sofcview.topology.pattern import Pattern
 from sofcview.topology.settings import Scales
 
-Inches = tuple[float, float]
-PAGE_WIDTH = 6.9
 # A painting's values 1 and 2: the phase, and what it encloses.
 HIGHLIGHT_COLOURS = ("#e0218a", "#ffd84d")
 GUIDE_COLOUR = "#5c6470"
 _BINS_PER_SIDE = 64
 _MOST_PIXELS_DRAWN = 1200
-
-
-def new_figure(size: Inches, simulated: bool) -> Figure:
-    figure = Figure(size, layout="constrained")
-    if simulated:
-        figure.set_layout_engine("constrained", rect=(0, 0.08 / size[1], 1, 1 - 0.08 / size[1]))
-        figure.text(0.998, 0.003, "simulated", ha="right", va="bottom", fontsize=7, color="#b3541e")
-    return figure
-
-
-def plain(text: str) -> str:
-    """Matplotlib would read a user's dollar signs as mathematics."""
-    return text.replace("$", r"\$")
-
-
-def dress(axes: Axes, x_label: str = "", y_label: str = "", title: str = "") -> None:
-    axes.set_xlabel(plain(x_label), fontsize=8)
-    axes.set_ylabel(plain(y_label), fontsize=8)
-    axes.set_title(plain(title), fontsize=9)
-    axes.tick_params(labelsize=7)
-    axes.spines[["top", "right"]].set_visible(False)
 
 
 def add_colour_bar(axes: Axes, image: Any, label: str) -> None:
@@ -102,13 +88,7 @@ def draw_grey(axes: Axes, pattern: Pattern, title: str) -> None:
     rows, columns = pattern.level.shape
     length = scale_bar_um(columns * pattern.pixel)
     text = format_length(length / 1000) if pattern.unit == "nm" else f"{length:g} pixels"
-    ends = 0.05 * columns + np.array([0, length / pattern.pixel])
-    for colour, width, cap in (("white", 5, "projecting"), ("black", 2.5, "butt")):
-        style: dict = {"color": colour, "linewidth": width, "solid_capstyle": cap}
-        axes.plot(ends, [0.95 * rows] * 2, scalex=False, scaley=False, **style)
-    plate = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
-    place: dict = {"xytext": (0, 6), "textcoords": "offset points", "ha": "center"}
-    axes.annotate(text, (ends.mean(), 0.95 * rows), fontsize=8, bbox=plate, **place)
+    draw_scale_bar(axes, (0.05 * columns, 0.95 * rows), length / pattern.pixel, text)
     axes.set_title(plain(title), fontsize=9)
 
 
@@ -127,15 +107,15 @@ def draw_painting(
     )
 
 
-def _two_pictures(pattern: Pattern) -> Figure:
+def _two_pictures(pattern: Pattern, width: float) -> Figure:
     rows, columns = pattern.level.shape
     height = float(np.clip(3.2 * rows / columns, 1, 3.0)) + 0.4
-    return new_figure((PAGE_WIDTH, height), pattern.micrograph.simulated)
+    return new_figure(row_size(width, height), pattern.micrograph.simulated)
 
 
-def preparation_figure(pattern: Pattern) -> Figure:
-    figure = _two_pictures(pattern)
-    left, right = figure.subplots(1, 2)
+def preparation_figure(pattern: Pattern, width: float = PAGE_WIDTH) -> Figure:
+    figure = _two_pictures(pattern, width)
+    left, right = panels_of(figure)
     draw_grey(left, pattern, "Original")
     phases = (pattern.level > 0).astype(np.float32)
     draw_pattern(right, pattern, phases, cmap="gray", vmin=-0.2, vmax=1.05)
@@ -146,9 +126,9 @@ def preparation_figure(pattern: Pattern) -> Figure:
     return figure
 
 
-def diagrams_figure(analysis: Analysis) -> Figure:
-    figure = new_figure((PAGE_WIDTH, 3.0), analysis.pattern.micrograph.simulated)
-    for axes, diagram in zip(figure.subplots(1, 2), analysis.diagrams, strict=True):
+def diagrams_figure(analysis: Analysis, width: float = PAGE_WIDTH) -> Figure:
+    figure = new_figure(row_size(width, 3.0), analysis.pattern.micrograph.simulated)
+    for axes, diagram in zip(panels_of(figure), analysis.diagrams, strict=True):
         counts, edges = diagram_histogram(diagram, analysis.scales)
         image = axes.imshow(
             np.ma.masked_equal(counts, 0),
@@ -174,7 +154,7 @@ def diagrams_figure(analysis: Analysis) -> Figure:
 def width_figure(analysis: Analysis, size: Inches = (PAGE_WIDTH, 1.9)) -> Figure:
     """The paper's Figure 3, beside the rings' diameters."""
     figure = new_figure(size, analysis.pattern.micrograph.simulated)
-    widths, rings = figure.subplots(1, 2)
+    widths, rings = panels_of(figure)
     unit, fit, title = analysis.scales.unit, analysis.survey.width, "No stripes to measure"
     if fit is not None:
         spread = max(fit.deviation, analysis.pattern.pixel / 4)
@@ -200,10 +180,10 @@ def width_figure(analysis: Analysis, size: Inches = (PAGE_WIDTH, 1.9)) -> Figure
     return figure
 
 
-def disorder_figure(analysis: Analysis) -> Figure:
+def disorder_figure(analysis: Analysis, width: float = PAGE_WIDTH) -> Figure:
     pattern = analysis.pattern
-    figure = _two_pictures(pattern)
-    left, right = figure.subplots(1, 2)
+    figure = _two_pictures(pattern, width)
+    left, right = panels_of(figure)
     draw_grey(left, pattern, "Small arcs")
     arcs = analysis.diagrams[1].only(analysis.pairs_of("small_arcs"))
     dots: dict = {"s": 9, "color": HIGHLIGHT_COLOURS[0], "edgecolors": "white", "linewidths": 0.4}
@@ -214,18 +194,3 @@ def disorder_figure(analysis: Analysis) -> Figure:
     draw_pattern(right, pattern, density, cmap="inferno", vmin=0, vmax=highest, alpha=0.7)
     add_colour_bar(right, right.images[-1], f"Small arcs {per_area(pattern.unit)}")
     return figure
-
-
-def add_legend(figure: Figure, names_by_colour: dict[str, str]) -> None:
-    handles = [Patch(color=colour, label=name) for colour, name in names_by_colour.items()]
-    figure.legend(handles=handles, loc="outside lower center", ncols=4, frameon=False, fontsize=8)
-
-
-def image_figures(analyses: list[Analysis]) -> dict[str, Figure]:
-    """Of one image's phases, by the name that their files take."""
-    figures = {"binarisation": preparation_figure(analyses[0].pattern)}
-    for analysis in analyses:
-        figures[f"{analysis.phase}_diagrams"] = diagrams_figure(analysis)
-        figures[f"{analysis.phase}_widths"] = width_figure(analysis)
-        figures[f"{analysis.phase}_disorder"] = disorder_figure(analysis)
-    return figures

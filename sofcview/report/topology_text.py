@@ -10,7 +10,7 @@ from sofcview.core.version import __version__
 from sofcview.topology.analysis import Analysis
 from sofcview.topology.features import KINDS, Features
 from sofcview.topology.pattern import Pattern
-from sofcview.topology.settings import Scales
+from sofcview.topology.settings import Scales, TopologySettings
 from sofcview.topology.survey import Survey
 
 DIAGRAM_TITLES = ("Zeroth diagram: domains", "First diagram: rings and arcs")
@@ -128,6 +128,13 @@ def preparation_statement(pattern: Pattern) -> str:
     )
 
 
+def settings_statement(settings: TopologySettings) -> str:
+    """Those left out follow the image."""
+    given = asdict(settings)
+    given = given.pop("preparation") | given
+    return "; ".join(f"{key}: {value}" for key, value in given.items() if value is not None)
+
+
 def method_paragraphs(engine: str) -> list[str]:
     return [
         "Each pixel gets its Euclidean distance from the boundary between the phases, negative "
@@ -214,6 +221,11 @@ def feature_table(analyses: Sequence[Analysis]) -> list[list[object]]:
                 "phase": each.phase,
             }
             | feature_record(each.survey, each.features)
+            | {
+                "warnings": " ".join(each.notices().values()),
+                "pixels_sha256": each.pattern.micrograph.checksum,
+                "settings": settings_statement(each.settings),
+            }
             for each in analyses
         ]
     )

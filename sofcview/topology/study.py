@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -16,9 +17,17 @@ from sofcview.topology.features import Features, features_of
 from sofcview.topology.pattern import prepare
 from sofcview.topology.persistence_image import persistence_image
 from sofcview.topology.settings import PHASES, Scales, TopologySettings
-from sofcview.topology.study_images import AS_SET, OTHER_BINARISATIONS, TRIAL_PIECES, MeasuredImage
+from sofcview.topology.study_images import (
+    AS_SET,
+    OTHER_BINARISATIONS,
+    TRIAL_PIECES,
+    MeasuredImage,
+    PieceSurveys,
+)
 
 Statistic = TypeVar("Statistic")
+# As `PieceSurveys`, with what the forest sees of each piece.
+PieceDescriptors = dict[str, list[list[float] | None]]
 # What the paper found, for a study whose own forest cannot be grown.
 _PAPER_DESCRIPTORS = ["small_arcs", "width"]
 
@@ -52,6 +61,8 @@ class Study:
     images: list[MeasuredImage]
     # For each degree, indexed (image, death, birth).
     persistence_images: list[np.ndarray]
+    # For each image.
+    pieces: list[PieceDescriptors]
     similarity: dict[str, clustering.Similarity | None] = field(default_factory=dict)
     clusters: clustering.Clustering | None = None
     pca: tuple[components.Components | None, ...] = (None, None)
@@ -63,6 +74,12 @@ class Study:
     notices: dict[str, str] = field(default_factory=dict)
     # The message for each file that was left out.
     failures: dict[str, str] = field(default_factory=dict)
+    folder: Path | None = None
+    # Where the sheet is, if the user chose it.
+    sheet_path: Path | None = None
+    # Of the forest, and the conditions that it was asked for, if not all.
+    seed: int = 0
+    classified: list[str] | None = None
 
     @property
     def conditions(self) -> list[str]:
@@ -100,7 +117,7 @@ class Study:
         """One image again, with its pictures, exactly as the study saw it."""
         image, found = self.images[index].image, self.images[index].surveys[self.phase]
         pattern = prepare(image.open(), self.settings.preparation, image.region, self.pixel_nm)
-        if pattern.area_px != found.clear_area_px[0]:
+        if pattern.micrograph.checksum != self.images[index].checksum:
             raise InputError(f"{self.images[index].name} has changed; run the study again.")
         return Analysis(pattern, self.phase, self.settings, found, self.scales[self.phase])
 
@@ -135,7 +152,15 @@ class Study:
                 missing,
                 lambda: {name: grow(each, 2, ranking.repeats) for name, each in trials.items()},
             )
-        return replace(self, ranking=ranking, sensitivity=sensitivity, missing=missing)
+        classified = None if chosen == self.conditions else chosen
+        return replace(
+            self,
+            ranking=ranking,
+            sensitivity=sensitivity,
+            missing=missing,
+            seed=seed,
+            classified=classified,
+        )
 
     def _pieces(
         self, chosen: list[str], binarisation: str, part: slice = slice(None)
@@ -143,8 +168,8 @@ class Study:
         rows, sources = [], []
         for index, measured in enumerate(self.images):
             if measured.image.condition in chosen:
-                for piece in filter(None, measured.pieces[binarisation][part]):
-                    rows.append(forest.describe_piece(piece, self.scales[self.phase]))
+                for piece in filter(None, self.pieces[index][binarisation][part]):
+                    rows.append(piece)
                     sources.append(index)
         return forest.Pieces(np.array(rows), np.array(sources, int))
 
@@ -157,7 +182,7 @@ def check_conditions(names: Sequence[str] | None, known: list[str]) -> list[str]
 
 def assemble(
     name: str,
-    images: list[MeasuredImage],
+    measured: list[tuple[MeasuredImage, PieceSurveys]],
     phase: str,
     settings: TopologySettings,
     pixel_nm: float | None,
@@ -166,6 +191,14 @@ def assemble(
     """All but the forest, which `Study.classify` adds."""
     unit = "px" if pixel_nm is None else "nm"
     scales = {each: settings.scales(feature_sizes[each], pixel_nm or 1, unit) for each in PHASES}
+    images = [image for image, _ in measured]
+    pieces = [
+        {
+            name: [forest.describe_piece(p, scales[phase]) if p else None for p in each]
+            for name, each in own.items()
+        }
+        for _, own in measured
+    ]
     features = {
         each: [features_of(image.surveys[each], scales[each]) for image in images]
         for each in PHASES
@@ -177,7 +210,9 @@ def assemble(
         ),
         (0, 1),
     )
-    study = Study(name, phase, settings, pixel_nm, feature_sizes, scales, features, images, vectors)
+    study = Study(
+        name, phase, settings, pixel_nm, feature_sizes, scales, features, images, vectors, pieces
+    )
     zeroth = vectors[0].reshape(len(images), -1)
     by_condition = {each: zeroth[study.condition_of_image == each] for each in study.conditions}
     sizes, missing = np.array([each.feature_size for each in surveys]), dict[str, str]()

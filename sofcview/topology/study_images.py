@@ -28,6 +28,8 @@ OTHER_BINARISATIONS: dict[str, Callable[[Preparation], Preparation]] = {
 AS_SET = "As set"
 # The other binarisations are tried on the diagonal's pieces alone, a third of the work.
 TRIAL_PIECES = slice(None, None, PIECES_PER_SIDE + 1)
+# Of one image in the study's phase, by binarisation. `None` is a piece without both phases.
+PieceSurveys = dict[str, list[Survey | None]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +56,10 @@ class MeasuredImage:
     image: StudyImage
     name: str
     simulated: bool
+    # `Micrograph.checksum`, when it was measured.
+    checksum: str
     # By phase.
     surveys: dict[str, Survey]
-    # Of the study's phase, by binarisation. `None` is a piece without both phases.
-    pieces: dict[str, list[Survey | None]]
     notices: dict[str, str]
 
 
@@ -68,7 +70,7 @@ def measure_image(
     settings: TopologySettings,
     pixel_nm: float | None,
     progress: Progress,
-) -> MeasuredImage:
+) -> tuple[MeasuredImage, PieceSurveys]:
     micrograph = image.open()
     pattern = prepare(micrograph, settings.preparation, image.region, pixel_nm)
     distance_px = signed_distance_px(pattern, phase, settings)
@@ -81,7 +83,9 @@ def measure_image(
     pieces = _measure_pieces(pattern, phase, settings, surveys[phase].feature_size, progress)
     width = surveys[phase].width
     notices = pattern.notices(width.mean if width else None)
-    return MeasuredImage(image, micrograph.name, micrograph.simulated, surveys, pieces, notices)
+    return MeasuredImage(
+        image, micrograph.name, micrograph.simulated, micrograph.checksum, surveys, notices
+    ), pieces
 
 
 def _measure_pieces(
@@ -90,7 +94,7 @@ def _measure_pieces(
     settings: TopologySettings,
     feature_size: float,
     progress: Progress,
-) -> dict[str, list[Survey | None]]:
+) -> PieceSurveys:
     # The engines agree pair for pair, and HomCloud takes seconds to start.
     settings, zoom = replace(settings, engine="cripser"), 1.0
     if not counts_whole_pixels(pattern, settings):

@@ -21,7 +21,7 @@ from sofcview.files.conditions import (
 from sofcview.topology import homcloud_engine
 from sofcview.topology.settings import PHASES, TopologySettings, check_phase, shared_feature_size
 from sofcview.topology.study import Study, assemble, check_conditions
-from sofcview.topology.study_images import MeasuredImage, StudyImage, measure_image
+from sofcview.topology.study_images import MeasuredImage, PieceSurveys, StudyImage, measure_image
 from sofcview.workflows import frozen_scales
 from sofcview.workflows.sample_study import sample_study as sample_study
 
@@ -60,9 +60,11 @@ def run_study(
     conditions = list(dict.fromkeys(image.condition for image in images))
     check_conditions(classify, conditions)
     notices: dict[str, str] = {}
+    sheet_path = None
     if sheet is None:
         sheet = find_sheet(folder, conditions, notices)
     elif not isinstance(sheet, ConditionsSheet):
+        sheet_path = Path(sheet).absolute()
         sheet = read_conditions(sheet, conditions)
 
     failures: dict[str, str] = {}
@@ -76,7 +78,7 @@ def run_study(
     known_nm = [size_nm for size_nm in sizes_nm.values() if size_nm]
     common_nm = frozen.pixel_nm if frozen else median_low(known_nm) if known_nm else None
 
-    def measure(image: StudyImage) -> MeasuredImage:
+    def measure(image: StudyImage) -> tuple[MeasuredImage, PieceSurveys]:
         _require_comparable(image, sizes_nm[image], common_nm)
         if isinstance(image.source, Path) and image.region.mask is None:
             image = replace(
@@ -90,7 +92,7 @@ def run_study(
     basis = [fingerprints[image] for image in measured]
     if frozen is None:
         sizes = {
-            each: shared_feature_size([m.surveys[each].feature_size for m in measured.values()])
+            each: shared_feature_size([m.surveys[each].feature_size for m, _ in measured.values()])
             for each in PHASES
         }
         frozen = frozen_scales.FrozenScales(common_nm, sizes, basis)
@@ -108,18 +110,21 @@ def run_study(
         folder.resolve().name, results, phase, settings, common_nm, frozen.feature_sizes
     )
     notices |= _image_notices(study, [sizes_nm[image] for image in measured], basis)
-    study = replace(study, notices=notices, failures=failures)
+    study = replace(study, notices=notices, failures=failures, folder=folder.absolute())
     usable = classify and [name for name in classify if name in study.conditions]
-    return with_sheet(study, sheet).classify(usable or None, seed, progress.part(0.92, 1))
+    return with_sheet(study, sheet, sheet_path).classify(
+        usable or None, seed, progress.part(0.92, 1)
+    )
 
 
-def with_sheet(study: Study, sheet: ConditionsSheet | None) -> Study:
+def with_sheet(study: Study, sheet: ConditionsSheet | None, path: Path | None = None) -> Study:
+    """`path` is that of a sheet which the user chose."""
     if sheet is None:
         return study
     notices = {name: text for name, text in study.notices.items() if name != "sheet"}
     if sheet.absent:
         notices["sheet"] = f"{sheet.name} has no row for {', '.join(sheet.absent)}."
-    return replace(study, sheet=sheet, notices=notices)
+    return replace(study, sheet=sheet, sheet_path=path, notices=notices)
 
 
 def find_sheet(

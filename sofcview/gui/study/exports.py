@@ -12,11 +12,14 @@ from sofcview.gui import saving
 from sofcview.gui.figure_pane import FigurePane
 from sofcview.gui.study.model import StudyModel
 from sofcview.gui.study.pages import ScatterPage
-from sofcview.report.study_figures import Plot, study_figures
-from sofcview.report.topology_figures import PAGE_WIDTH
-from sofcview.report.topology_pdf import write_study_report
+from sofcview.report.document import Document
+from sofcview.report.drawing import PAGE_WIDTH
+from sofcview.report.study_figures import Plot
+from sofcview.report.topology_commands import study_command
+from sofcview.report.topology_report import study_document
 from sofcview.topology.study import Study
 from sofcview.workflows import topology_exports as workflow
+from sofcview.workflows.reports import save_figure
 
 _TABLES = {"features": "features.csv", "Table 1": "table1.csv", "pairs": "pairs.csv"}
 
@@ -37,7 +40,20 @@ class StudyExports(QObject):
         self.figure = QAction("Export this figure…", self)
         self.tables = {name: QAction(f"Export {name}…", self) for name in _TABLES}
         self.everything = QAction("Export everything to a folder…", self)
-        self.actions = [self.report, self.figure, *self.tables.values(), self.everything]
+        self.all_figures = QAction("Export all figures for a journal…", self)
+        self.command = QAction("Copy as command", self)
+        self.actions = [
+            self.report,
+            self.figure,
+            self.all_figures,
+            *self.tables.values(),
+            self.everything,
+            self.command,
+        ]
+        self.all_figures.triggered.connect(self._export_figures)
+        self.command.triggered.connect(
+            lambda: saver.copy_command(lambda: study_command(self._study))
+        )
         self.report.triggered.connect(self._export_report)
         self.figure.triggered.connect(self._export_figure)
         self.everything.triggered.connect(self._export_everything)
@@ -63,14 +79,16 @@ class StudyExports(QObject):
         )
         return folder / f"{self._study.name} {ending}"
 
-    def _export_report(self) -> None:
+    def _document_maker(self) -> Callable[[Progress], Document]:
+        """For a job, which must not look at the window."""
         study, axes, colour = self._study, self._scatter.axes, self._scatter.colour
+        return lambda _: study_document(study, axes, colour)
 
-        def write(path: Path, progress: Progress) -> None:
-            pictures = workflow.pictures_of(study_figures(study, axes, colour), progress)
-            write_study_report(study, pictures, path, overwrite=True)
+    def _export_report(self) -> None:
+        self._saver.save_report(self._suggest("report.pdf"), self._document_maker())
 
-        self._saver.save("report", self._suggest("report.pdf"), saving.PDF, write)
+    def _export_figures(self) -> None:
+        self._saver.save_figures(self._study.name, self._document_maker())
 
     def _export_figure(self) -> None:
         pane = self._pane()
@@ -82,7 +100,7 @@ class StudyExports(QObject):
 
         def write(path: Path, _progress: Progress) -> None:
             drawn = drawing(size)
-            workflow.save_figure(drawn.figure if isinstance(drawn, Plot) else drawn, path, True)
+            save_figure(drawn.figure if isinstance(drawn, Plot) else drawn, path, True)
 
         self._saver.save("figure", self._suggest("figure"), saving.FIGURES, write)
 

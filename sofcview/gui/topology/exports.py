@@ -1,22 +1,29 @@
 """The Topology workspace's export actions."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from matplotlib.figure import Figure
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 
+from sofcview.core.errors import InputError
 from sofcview.core.progress import Progress
 from sofcview.files.folders import MASK_ENDING, write_mask
 from sofcview.files.tables import write_csv
 from sofcview.gui import saving
 from sofcview.gui.topology.model import TopologyModel
-from sofcview.report import topology_figures, topology_pdf, topology_text
+from sofcview.projects.library import Entry
+from sofcview.report import topology_figures, topology_text
+from sofcview.report.document import Document
+from sofcview.report.topology_commands import topology_command
+from sofcview.report.topology_report import topology_document
 from sofcview.topology import homcloud_engine
 from sofcview.topology.analysis import Analysis
 from sofcview.topology.settings import PHASES
 from sofcview.workflows import topology_exports as workflow
+from sofcview.workflows.reports import save_figure
 
 _FIGURES: dict[str, Callable[[Analysis], Figure]] = {
     "binarisation": lambda analysis: topology_figures.preparation_figure(analysis.pattern),
@@ -43,8 +50,10 @@ class TopologyExports(QObject):
             )
             for name in _FIGURES
         }
+        self.all_figures = self._add("Export all figures for a journal…", self._export_figures)
         self.pdgm = self._add("Export HomCloud file…", self._export_pdgm)
         self.mask = self._add("Export mask…", self._export_mask)
+        self.command = self._add("Copy as command", lambda: saver.copy_command(self._command))
         model.changed.connect(self._enable)
         self._enable()
 
@@ -61,6 +70,11 @@ class TopologyExports(QObject):
         self.mask.setEnabled(entry is not None and entry.region.mask is not None)
 
     @property
+    def _entry(self) -> Entry:
+        assert self._model.entry is not None
+        return self._model.entry
+
+    @property
     def _analyses(self) -> list[Analysis]:
         """The chosen phase first."""
         return sorted(
@@ -74,18 +88,23 @@ class TopologyExports(QObject):
         kinds: dict[str, str],
         write: Callable[[Path, Progress], object],
     ) -> None:
-        entry = self._model.entry
-        assert entry is not None
-        self._saver.save(what, entry.suggested_path(ending), kinds, write)
+        self._saver.save(what, self._entry.suggested_path(ending), kinds, write)
+
+    def _command(self) -> list[str]:
+        return topology_command(self._analyses, self._entry.source, self._entry.region)
+
+    def _document_maker(self) -> Callable[[Progress], Document]:
+        """For a job, which must not look at the window."""
+        analyses, arguments = self._analyses, []
+        with suppress(InputError):
+            arguments = self._command()
+        return lambda _: topology_document(analyses, arguments)
 
     def _export_report(self) -> None:
-        analyses = self._analyses
+        self._saver.save_report(self._entry.suggested_path(" topology.pdf"), self._document_maker())
 
-        def write(path: Path, progress: Progress) -> None:
-            pictures = workflow.pictures_of(topology_figures.image_figures(analyses), progress)
-            topology_pdf.write_image_report(analyses, pictures, path, overwrite=True)
-
-        self._save("report", " topology.pdf", saving.PDF, write)
+    def _export_figures(self) -> None:
+        self._saver.save_figures(f"{Path(self._entry.name).stem} topology", self._document_maker())
 
     def _export_features(self) -> None:
         rows = topology_text.feature_table(self._analyses)
@@ -103,7 +122,7 @@ class TopologyExports(QObject):
             "figure",
             f" {name}",
             saving.FIGURES,
-            lambda path, _: workflow.save_figure(_FIGURES[name](analysis), path, overwrite=True),
+            lambda path, _: save_figure(_FIGURES[name](analysis), path, overwrite=True),
         )
 
     def _export_pdgm(self) -> None:
@@ -116,7 +135,6 @@ class TopologyExports(QObject):
         )
 
     def _export_mask(self) -> None:
-        assert self._model.entry is not None
-        mask = self._model.entry.region.mask
+        mask = self._entry.region.mask
         assert mask is not None
         self._save("mask", MASK_ENDING, saving.PNG, lambda path, _: write_mask(mask, path, True))
