@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QSize, QUrl
+from PySide6.QtCore import QEvent, QObject, Qt, QUrl
 from PySide6.QtGui import QAction, QActionGroup, QContextMenuEvent, QHelpEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
@@ -23,8 +23,6 @@ _THEME_NAMES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
 # Any other workspace has a page of its own name.
 _HELP_PAGES = {"Results": "projects.md"}
 _MESSAGE_MS = 4000
-# The room that every workspace fits in, the title bar included.
-_NEEDED_POINTS = QSize(1280, 700)
 
 
 class Desktop(QObject):
@@ -33,7 +31,7 @@ class Desktop(QObject):
     def __init__(self, window: QMainWindow, tabs: QTabWidget) -> None:
         super().__init__(window)
         self._window, self._tabs = window, tabs
-        _scroll_on_a_small_screen(window)
+        _scroll_when_cramped(window)
         self.layout = layout_memory.LayoutMemory(window, tabs)
         self.manual: Manual | None = None
         self.copy_action = QAction("&Copy the table or picture", window)
@@ -113,10 +111,11 @@ class Desktop(QObject):
         )
 
 
-def _scroll_on_a_small_screen(window: QMainWindow) -> None:
-    """Full HD at 200 % has only 960 × 540 points."""
-    if window.screen().availableSize().boundedTo(_NEEDED_POINTS) != _NEEDED_POINTS:
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setFrameShape(QScrollArea.Shape.NoFrame)
-        scroller.setWidget(window.takeCentralWidget())
-        window.setCentralWidget(scroller)
+def _scroll_when_cramped(window: QMainWindow) -> None:
+    """Else large fonts, or Full HD at 200 %, would push the window past the screen's edge."""
+    scroller = QScrollArea(widgetResizable=True)
+    scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    scroller.setFrameShape(QScrollArea.Shape.NoFrame)
+    scroller.setWidget(window.takeCentralWidget())
+    window.setCentralWidget(scroller)
+    window.setMinimumSize(640, 400)

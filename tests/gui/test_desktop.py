@@ -124,8 +124,13 @@ def test_every_workspace_fits_a_laptop_and_has_a_key_and_a_page(qtbot, window, u
         assert window.tabs.currentIndex() == place
         open_workspace(window, window.workspace)
     # 1366 × 768, less a title bar and a task bar.
-    assert window.minimumSizeHint().width() <= 1366
-    assert window.minimumSizeHint().height() <= 690
+    window.resize(1366, 695)
+    until(lambda: window.height() == 695)
+    scroller = window.centralWidget()
+    qtbot.waitUntil(lambda: scroller.widget().size() == scroller.size())
+    # Full HD at 200 %.
+    window.resize(960, 500)
+    until(scroller.verticalScrollBar().isVisible)
     window.show_workspace("Topology")
     qtbot.keyClick(window, Qt.Key.Key_F1)
     assert window.desktop.manual.page_name == "topology.md"
