@@ -34,6 +34,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # A redirected stream on Windows has no µm⁻¹.
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     options = parser.parse_args(arguments)
+    # A report prints the command that repeats it.
+    options.arguments = arguments
     module = import_module(f"sofcview.cli.{_MODULES.get(options.command, options.command)}")
     # A scheduler's SIGTERM must end a child Nebula and remove temporary files, as Ctrl+C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

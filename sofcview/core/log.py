@@ -35,6 +35,7 @@ def logging_to_file() -> Iterator[None]:
     logging.getLogger("sofcview").setLevel(logging.INFO)
     logging.captureWarnings(True)
     # A crash in a compiled library leaves each thread's place behind.
+    assert handler.stream is not None
     faulthandler.enable(handler.stream)
     try:
         yield

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLa
 
 from sofcview.core.errors import describe_failure
 from sofcview.gui import style
-from sofcview.workflows.system_report import system_report
 
 _log = logging.getLogger(__name__)
 _LONGEST_MESSAGE = 400
@@ -29,6 +28,9 @@ def display_facts() -> dict[str, str]:
 
 class ReportDialog(QDialog):
     def __init__(self, window: QWidget, failure: str = "") -> None:
+        # Its imports would slow each launch by 50 ms.
+        from sofcview.workflows.system_report import system_report
+
         super().__init__(window)
         self.setWindowTitle("Something went wrong" if failure else "System report")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -37,7 +39,7 @@ class ReportDialog(QDialog):
         if failure:
             self.banner.say(
                 f"{failure[:_LONGEST_MESSAGE]}\nThis is a fault in sofcview, and the last step may "
-                "not have been done. Your files are untouched. Save the project, and please send "
+                "not have been done. Your images are untouched. Save the project, and please send "
                 "us this report.",
                 "error",
             )
@@ -49,7 +51,7 @@ class ReportDialog(QDialog):
         self.copy_button = buttons.addButton("&Copy the report", buttons.ButtonRole.ActionRole)
         self.copy_button.clicked.connect(self._copy)
         buttons.rejected.connect(self.reject)
-        note = "Nothing is sent. The report may name your files, but holds none of their contents."
+        note = "Nothing is sent. The report may name your files, but holds no image data."
         layout = QVBoxLayout(self)
         for part in (self.banner, self.report, style.label(note, "hint", wrap=True), buttons):
             layout.addWidget(part)

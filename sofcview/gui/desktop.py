@@ -10,8 +10,10 @@ from PySide6.QtWidgets import (
     QMenu,
     QMessageBox,
     QScrollArea,
+    QSizePolicy,
     QTabWidget,
     QToolTip,
+    QWidget,
 )
 
 from sofcview.core.version import __version__
@@ -32,6 +34,7 @@ class Desktop(QObject):
         super().__init__(window)
         self._window, self._tabs = window, tabs
         _scroll_when_cramped(window)
+        tabs.currentChanged.connect(self._ask_room_for_one_page)
         self.layout = layout_memory.LayoutMemory(window, tabs)
         self.manual: Manual | None = None
         self.copy_action = QAction("&Copy the table or picture", window)
@@ -87,6 +90,12 @@ class Desktop(QObject):
         menu.addAction("&System report and log…", lambda: ReportDialog(self._window).show())
         menu.addAction("&About sofcview", self._show_about)
 
+    def _ask_room_for_one_page(self, shown: int) -> None:
+        for place in range(self._tabs.count()):
+            policy = QSizePolicy.Policy.Preferred if place == shown else QSizePolicy.Policy.Ignored
+            if page := self._tabs.widget(place):
+                page.setSizePolicy(policy, policy)
+
     def _copy(self) -> None:
         self._window.statusBar().showMessage(copying.copy(self._window.focusWidget()), _MESSAGE_MS)
 
@@ -116,6 +125,6 @@ def _scroll_when_cramped(window: QMainWindow) -> None:
     scroller = QScrollArea(widgetResizable=True)
     scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     scroller.setFrameShape(QScrollArea.Shape.NoFrame)
-    scroller.setWidget(window.takeCentralWidget())
+    scroller.setWidget(window.takeCentralWidget() or QWidget())
     window.setCentralWidget(scroller)
     window.setMinimumSize(640, 400)

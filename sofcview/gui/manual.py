@@ -31,6 +31,7 @@ FIRST_PAGE = "tutorial.md"
 _ORDER = (
     "tutorial", "good-images", "window", "micrographs", "phase-map", "reconstruct", "descriptors",
     "compare", "topology", "study", "simulate", "projects", "reports", "models", "install",
+    "commands",
 )  # fmt: skip
 _PICTURE_POINTS = 700
 
@@ -58,6 +59,7 @@ class _Page(QTextBrowser):
         for frame in self.document().rootFrame().childFrames():
             if isinstance(frame, QTextTable):
                 table = frame.format()
+                table.setTopMargin(6)
                 table.setBottomMargin(10)
                 frame.setFormat(table)
 
@@ -76,10 +78,13 @@ class Manual(QDialog):
         super().__init__(window, Qt.WindowType.Window)
         self.setWindowTitle("sofcview manual")
         self.resize((self.screen().availableSize() * 0.9).boundedTo(QSize(1020, 800)))
-        paths = sorted(MANUAL.glob("*.md"), key=lambda path: (*_ORDER, path.stem).index(path.stem))
+        paths = sorted(MANUAL.glob("*.md"))
+        paths.sort(key=lambda path: (*_ORDER, path.stem).index(path.stem))
         self._texts = {path.name: path.read_text("utf-8") for path in paths}
         self.search = style.described(QLineEdit(placeholderText="Search"), "Search the manual")
-        self.contents = style.described(QListWidget(wordWrap=True, spacing=2), "Pages")
+        self.contents = style.described(QListWidget(), "Pages")
+        self.contents.setWordWrap(True)
+        self.contents.setSpacing(2)
         self.contents.addItems([text.splitlines()[0].lstrip("# ") for text in self._texts.values()])
         self.page = _Page(openLinks=False)
         side = QVBoxLayout()

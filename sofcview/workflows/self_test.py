@@ -65,8 +65,11 @@ def _predict(_folder: Path) -> tuple[bool, str]:
 
 def _write_report(folder: Path) -> tuple[bool, str]:
     result = sofcview.reconstruct(sofcview.SAMPLE_IMAGE, size=32, quick=True)
-    sofcview.write_report(result, path := folder / "report.pdf")
-    return path.read_bytes().startswith(b"%PDF"), f"{path.stat().st_size // 1000} kB"
+    starts = {"pdf": b"%PDF", "html": b"<!", "xlsx": b"PK"}
+    for suffix in starts:
+        sofcview.save_report(result, folder / f"report.{suffix}")
+    are_right = (Path(folder, f"report.{s}").read_bytes().startswith(b) for s, b in starts.items())
+    return all(are_right), "PDF, HTML and XLSX"
 
 
 def _measure_and_export(folder: Path) -> tuple[bool, str]:
@@ -111,7 +114,7 @@ CHECKS: dict[str, Callable[[Path], tuple[bool, str]]] = {
     "Open a TIFF": _open_tiff,
     "Open a vendor's file": _open_vendor_file,
     "Predict": _predict,
-    "Write a PDF": _write_report,
+    "Write a report": _write_report,
     "Measure and export": _measure_and_export,
     "Simulate": _simulate,
     "Compute a diagram": _compute_diagram,

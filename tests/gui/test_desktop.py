@@ -118,16 +118,15 @@ def test_a_damaged_layout_file_is_ignored(home, open_window):
 
 
 def test_every_workspace_fits_a_laptop_and_has_a_key_and_a_page(qtbot, window, until):
+    # 1366 × 768, less a title bar and a task bar.
+    window.resize(1366, 695)
+    scroller = window.centralWidget()
     until(window.isActiveWindow)
     for place in range(window.tabs.count()):
         qtbot.keyClick(window, str(place + 1), CONTROL)
         assert window.tabs.currentIndex() == place
         open_workspace(window, window.workspace)
-    # 1366 × 768, less a title bar and a task bar.
-    window.resize(1366, 695)
-    until(lambda: window.height() == 695)
-    scroller = window.centralWidget()
-    qtbot.waitUntil(lambda: scroller.widget().size() == scroller.size())
+        qtbot.waitUntil(lambda: scroller.widget().size() == scroller.size())
     # Full HD at 200 %.
     window.resize(960, 500)
     until(scroller.verticalScrollBar().isVisible)
