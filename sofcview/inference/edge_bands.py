@@ -42,7 +42,9 @@ def find_edge_band(classes: np.ndarray, excluded: np.ndarray | None) -> EdgeBand
         strip = _counts(turned[:, : int(depth * rows), int(start * columns) : int(stop * columns)])
         rest = totals - strip
         if strip[0] >= _SMALLEST_AREA_SHARE * totals[0] and 0 < rest[1] < rest[0]:
-            bands.append(_judged(_EDGES[turns], strip, rest, (stop - start) * columns))
+            is_pore, grains = _missing_grains(strip, rest, (stop - start) * columns)
+            # One large grain can fill half an edge.
+            bands.append(EdgeBand(_EDGES[turns], is_pore, grains * (stop - start) ** 0.5))
     clear = [band for band in bands if band.missing_grains >= _FEWEST_MISSING_GRAINS]
     return max(clear, key=lambda band: band.missing_grains, default=None)
 
@@ -51,8 +53,8 @@ def _counts(layers: np.ndarray) -> np.ndarray:
     return np.array([np.count_nonzero(layer) for layer in layers])
 
 
-def _judged(edge: str, strip: np.ndarray, rest: np.ndarray, length: float) -> EdgeBand:
-    """From the pixels, pores and crossings in the strip and in the rest of the image."""
+def _missing_grains(strip: np.ndarray, rest: np.ndarray, length: float) -> tuple[bool, float]:
+    """From the pixels, pores and crossings in and outside a strip. First, whether it is pore."""
     porosities = np.array([strip[1] / strip[0], rest[1] / rest[0]])
     is_pore = bool(porosities[0] > porosities[1])
     other_in_strip, other = 1 - porosities if is_pore else porosities
@@ -60,4 +62,4 @@ def _judged(edge: str, strip: np.ndarray, rest: np.ndarray, length: float) -> Ed
     # Those that a line along the edge would meet, and those that lie deeper.
     grains = length * entries_per_pixel / (1 - other)
     grains *= 1 + strip[0] / length * entries_per_pixel / other
-    return EdgeBand(edge, is_pore, float(grains * (1 - other_in_strip / other / _MOST_IMPURITY)))
+    return is_pore, float(grains * (1 - other_in_strip / other / _MOST_IMPURITY))

@@ -18,9 +18,7 @@ _FINEST_HALF_LENGTH_PIXELS = 1.65
 _SHORTEST_CHORD_PIXELS = 3.5
 # The networks take blurred grains this fine for noise.
 _FINEST_STRANGE_HALF_LENGTH_PIXELS = 2.1
-_STRANGEST = 0.35
-# Pore results alone need pores that are surer than that.
-_STRANGEST_WITH_CLOSE_SOLIDS = 0.22
+_STRANGEST = 0.25
 # Of the grey range. Ni and CGO at 5 kV differ by 0.08.
 _FAINTEST_CONTRAST = 0.025
 # Solid pixels expected to be wrong: of the rarer solid, and of all solid, where a guess gets 0.5.
@@ -109,8 +107,7 @@ def hides_the_solids(segmentation: Segmentation) -> bool:
 
 
 def _is_strange(segmentation: Segmentation) -> bool:
-    limit = _STRANGEST_WITH_CLOSE_SOLIDS if _has_close_solids(segmentation) else _STRANGEST
-    return segmentation.strangeness > limit
+    return segmentation.strangeness > _STRANGEST
 
 
 def _has_close_solids(segmentation: Segmentation) -> bool:

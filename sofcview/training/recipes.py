@@ -119,6 +119,7 @@ class Workshop:
             [
                 Source(unseen, render, 6),
                 Source(own[:600] + wide[:300], retouch, 1),
+                Source(own[600:1200], lambda case, rng: (case.image, case.brighter), 1),
                 self._flat(500),
             ],
             anchors,
