@@ -11,6 +11,7 @@ from scipy import ndimage
 from timing import median_seconds, report
 
 import sofcview
+from sofcview.descriptors.catalogue import PAPER_KEYS
 
 ANODE = sofcview.Parameters.from_fractions(0.33, 0.3, 2, 1.8, 2, 1.8)
 
@@ -70,11 +71,14 @@ def main(folder):
     tracemalloc.stop()
     report(
         "five descriptors of 400³",
-        f"{median_seconds(lambda: sofcview.measure(volume)):.2f} s",
+        f"{median_seconds(lambda: sofcview.measure(volume, only=PAPER_KEYS)):.2f} s",
         "6 s",
     )
     sofcview.write_volume(volume, folder / "400.tif")
-    report("  as a command", f"{command_seconds('measure', folder / '400.tif'):.2f} s")
+    report(
+        "  as a command",
+        f"{command_seconds('measure', folder / '400.tif', '--only', ','.join(PAPER_KEYS)):.2f} s",
+    )
 
     seconds = command_seconds("reconstruct", sofcview.SAMPLE_IMAGE, "-o", folder, "--overwrite")
     report("sofcview reconstruct, the sample, with its report", f"{seconds:.2f} s")

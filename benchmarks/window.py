@@ -1,5 +1,6 @@
 """Speed of the real window. It needs a display."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -83,9 +84,10 @@ def reconstruct(window, watch, folder):
         first = watch.until(lambda: pane.view.frame is not None)
         report(f"opening {name} to the first 3D view", f"{first:.2f} s", "2 s")
         report(
-            "  to all numbers",
-            f"{first + watch.until(lambda: model.findings.reconstruction):.2f} s",
+            "  to the quick descriptors",
+            f"{(first := first + watch.until(lambda: model.findings.result.level > 1)):.2f} s",
         )
+        report("  to all", f"{first + watch.until(lambda: model.findings.finished):.2f} s")
         watch.report_stall()
     for name, change in (
         ("solids", lambda: None),
@@ -137,6 +139,7 @@ def simulate(window, watch):
 
 
 def main(folder):
+    os.environ["SOFCVIEW_HOME"] = str(folder)
     launch = median_seconds(lambda: subprocess.run([sys.executable, "-c", LAUNCH], check=True))
     report("launch to a usable window", f"{launch:.2f} s", "1.5 s")
     subprocess.run(

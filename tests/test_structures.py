@@ -98,7 +98,7 @@ def test_the_user_can_overrule_and_is_told(fitted_to):
 
 def test_an_image_that_cannot_decide_gets_intervals_that_span_both_models(fitted_to):
     undecided = replace(
-        fitted_to(grain_section(256)), misfits={Structure.FIELDS: 22, Structure.GRAINS: 16}
+        fitted_to(grain_section(256)), misfits={Structure.FIELDS: 21, Structure.GRAINS: 16}
     )
     both = quickly(undecided).descriptors
     for structure, misfits in ((Structure.FIELDS, (16, 30)), (Structure.GRAINS, (30, 16))):

@@ -93,14 +93,17 @@ def test_sizes_are_porespys():
     labels = generate(ANODE, 52, 50.0).labels
     inside, inlets = labels == 2, np.zeros(labels.shape, bool)
     inlets[0] = True
-    sizes = np.sqrt(np.unique(squared_distances(inside))[:0:-1], dtype=float) - 1e-4
-    radii = ball_radii(mark_isolated(labels), 2)
-    covering = porespy.filters.local_thickness(inside, method="dt", sizes=sizes)
+    radii, sizes = ball_radii(mark_isolated(labels), 2), np.arange(8, 0, -1)
+    covering = porespy.filters.local_thickness(inside, method="dt", sizes=sizes)[inside]
     intruded = porespy.filters.porosimetry(inside, inlets=inlets, method="dt", sizes=sizes)
-    assert np.median(radii.covering) == pytest.approx(np.median(covering[inside]), rel=0.03)
-    assert np.median(radii.intruded) == pytest.approx(
-        np.median(intruded[spanning(inside)]), rel=0.03
-    )
+    for own, theirs in ((radii.covering, covering), (radii.intruded, intruded[spanning(inside)])):
+        # PoreSpy tries whole radii alone, and the rest cover a little more.
+        for radius in sizes:
+            assert (
+                np.mean(theirs >= radius) - 0.01
+                <= np.mean(own >= radius)
+                <= np.mean(theirs >= radius) + 0.06
+            )
 
 
 @given(st.tuples(*[st.integers(2, 20)] * 3), st.sampled_from("zyx"))

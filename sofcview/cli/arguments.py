@@ -25,6 +25,7 @@ from sofcview.cli.option_types import (
     voxel_size,
     whole_number,
 )
+from sofcview.cli.report_arguments import add_report_options
 from sofcview.cli.topology_arguments import add_study_options, add_topology_options
 from sofcview.cli.volume_arguments import (
     add_compare_options,
@@ -118,6 +119,8 @@ def command_parser() -> tuple[Parser, list[str]]:
     add_volume_choices(command)
 
     add_batch_options(add_command("batch", "all the images of a project, into a table"))
+
+    add_report_options(add_command("report", "a project's reports, tables and figures"))
 
     command = add_command("generate", "a realisation of the stochastic model")
     _add_output(command, "FILE")

@@ -35,7 +35,7 @@ class ImageList(QListWidget):
 
     def __init__(self, pool: JobPool, session: Session) -> None:
         super().__init__()
-        self._session, self._project = session, session.project
+        self.session, self._project = session, session.project
         self._icons: dict[Path | Micrograph, QIcon] = {}
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setIconSize(QSize(_THUMBNAIL_PIXELS, _THUMBNAIL_PIXELS))
@@ -111,7 +111,7 @@ class ImageList(QListWidget):
         kept = (e for e in (*entries[place:], *reversed(entries[:place])) if e not in removed)
         following = next(kept, None)
         self._project.entries = [entry for entry in self._project.entries if entry not in removed]
-        self._session.note()
+        self.session.note()
         self._fill()
         self._select(following)
 
@@ -152,7 +152,7 @@ class ImageList(QListWidget):
         self._select(shown, is_changed=True)
 
     def _show_new(self, entries: list[Entry], is_changed: bool = False) -> None:
-        self._session.note()
+        self.session.note()
         self._fill()
         if entries:
             self._select(entries[0], is_changed)

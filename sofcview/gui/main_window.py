@@ -195,6 +195,7 @@ class MainWindow(QMainWindow):
         }:
             self.pool.drop(key)
         self.choices.study = None
+        self._take_choices()
         self.reconstruct.model.show(None)
         self._list_recent()
 
@@ -263,6 +264,8 @@ class MainWindow(QMainWindow):
         self.study.topology_wanted.connect(lambda: self.show_workspace("Topology"))
         if self._waiting_study is not None:
             self.study.model.open(self._waiting_study)
+        else:
+            self.study.model.recall()
         self._follow_workspace()
         return self.study
 

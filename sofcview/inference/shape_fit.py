@@ -36,7 +36,6 @@ def fractions_in(inputs: np.ndarray) -> np.ndarray:
 @dataclass(frozen=True)
 class ShapeFit:
     settings: np.ndarray
-    covariance: np.ndarray
     # The statistics' χ², with the settings' own from their prior.
     misfit: float
 
@@ -74,19 +73,22 @@ class Emulator:
         certainty = 1 / (1 / seen.area_half_lengths2 + 1 / _SUREST_AREA_HALF_LENGTHS2)
         scales = np.exp(np.log(3 * seen.fractions) @ self.noise_powers)
         precision = np.linalg.inv(self.noise_covariance * np.outer(scales, scales)) * certainty
-        settings = np.zeros(len(self.first) - 1 - len(seen.fractions))
+        highest = np.append(np.ones(len(self.first) - 2 - len(seen.fractions)), last_at_most)
+        middle = (highest - 1) / 2
+        settings = middle.copy()
         for _ in range(_STEPS):
             outputs, slopes = self(seen.fractions, settings)
             errors, slopes = seen.values - outputs[:-1], slopes[:, :-1]
-            misfit = errors @ precision @ errors + settings @ settings / SETTING_SPREAD**2
+            offsets = (settings - middle) / SETTING_SPREAD
+            misfit = errors @ precision @ errors + offsets @ offsets
             # A map that the model cannot match pins the settings down less than its size says.
             weights = precision / max(errors @ precision @ errors / len(errors), 1)
             curvature = slopes @ weights @ slopes.T + np.eye(len(settings)) / SETTING_SPREAD**2
-            pull = slopes @ weights @ errors - settings / SETTING_SPREAD**2
-            free = (np.abs(settings) < 1) | (pull * settings < 0)
+            pull = slopes @ weights @ errors - offsets / SETTING_SPREAD
+            free = np.where(pull > 0, settings < highest, settings > -1)
             settings[free] += 0.5 * np.linalg.solve(curvature[np.ix_(free, free)], pull[free])
-            settings = settings.clip(-1, 1)
-        return ShapeFit(settings, np.linalg.inv(curvature), float(misfit))
+            settings = settings.clip(-1, highest)
+        return ShapeFit(settings, float(misfit))
 
     def scale_nm(self, fractions: np.ndarray, settings: np.ndarray, half_length_nm: float) -> float:
         return half_length_nm / math.exp(self(fractions, settings)[0][-1])

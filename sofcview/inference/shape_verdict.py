@@ -6,14 +6,16 @@ import numpy as np
 
 from sofcview.inference.phase_maps import PhaseMap, phase_maps
 from sofcview.inference.prediction import Prediction
-from sofcview.inference.shape_fit import Emulator
+from sofcview.inference.shape_fit import Emulator, smoothing_setting
 from sofcview.inference.shape_statistics import ShapeStatistics
 from sofcview.microstructure.choices import Structure
 
 # Of the fields' misfit less the grains'. Between these the maps do not decide. The grains have more
 # settings, and so fit a little better by chance.
-_SURELY_FIELDS, _SURELY_GRAINS = 4.0, 9.0
+_SURELY_FIELDS, _SURELY_GRAINS = 3.0, 8.0
 OWN_MISFIT, _POOR_MISFIT = 15.0, 40.0
+# At most: by the networks, and by whoever segmented a section.
+_MAP_BLUR_PIXELS = (1.4, 0.5)
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,13 @@ class ShapeVerdict:
     def of(prediction: Prediction) -> "ShapeVerdict":
         maps = phase_maps(prediction, prediction.seen_nm)
         seen = ShapeStatistics.of_maps(maps)
-        fits = (
-            {}
-            if prediction.pores_only
-            else {s: Emulator.load(s.value).fit(seen) for s in Structure}
-        )
+        blur_pixels = _MAP_BLUR_PIXELS[prediction.sections[0].came_segmented]
+        smoothing = smoothing_setting(blur_pixels * prediction.seen_nm / seen.half_length_nm)
+        fits = {
+            structure: Emulator.load(structure.value).fit(seen, last_at_most)
+            for structure, last_at_most in ((Structure.FIELDS, smoothing), (Structure.GRAINS, 1))
+            if not prediction.pores_only
+        }
         misfits = {structure: fit.misfit for structure, fit in fits.items()}
         verdict = ShapeVerdict(
             prediction, maps, seen, misfits, fits[Structure.GRAINS].settings if fits else None

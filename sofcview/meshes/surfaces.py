@@ -39,7 +39,7 @@ def watertight_surface(margin: np.ndarray, spacing: np.ndarray) -> pyvista.PolyD
     padded[1:-1, 1:-1, 1:-1] = inner
     # The surface closes halfway to the padding, which is on the box's faces.
     spacing = spacing * (np.array(margin.shape) - 1) / margin.shape
-    return _zero_level(padded, spacing, -spacing / 2, normals=False).flip_faces()
+    return _zero_level(padded, spacing, -spacing / 2, normals=False)
 
 
 def _zero_level(

@@ -18,8 +18,9 @@ class _State:
 
     @classmethod
     def of(cls, project: Project) -> "_State":
-        values: list[tuple[Project | Sample | Entry, dict[str, Any]]] = []
-        for each in (project, *project.samples, *project.entries):
+        values: list[tuple[Any, dict[str, Any]]] = []
+        owners: list[Project | Sample | Entry] = [project, *project.samples, *project.entries]
+        for each in owners:
             own = {name: value for name, value in vars(each).items() if name not in _NOT_UNDONE}
             values.append(
                 (each, own | {"entries": tuple(project.entries)} if each is project else own)

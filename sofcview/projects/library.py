@@ -71,9 +71,6 @@ class Entry:
         """For an export: beside the image, and named after it."""
         return (self.sample.folder or Path.home()) / f"{Path(self.name).stem}{ending}"
 
-    def edit(self, setup: ImageSetup) -> None:
-        self.setup = setup
-
     def copy(self) -> "Entry":
         """For a job, since the user may change the entry while it runs."""
         return replace(self, sample=replace(self.sample))

@@ -36,7 +36,7 @@ def estimate_texts(estimate: Estimate) -> tuple[str, str]:
     width = estimate.high - estimate.low
     decimals = min(max(1 - math.floor(math.log10(width)), 0), 5) if width > 0 else 3
     if abs(estimate.value) >= 1:
-        decimals = min(max(decimals, abs(estimate.value) < 10), 3)
+        decimals = min(max(decimals, int(abs(estimate.value) < 10)), 3)
     value, low, high = (f"{x:.{decimals}f}" for x in (estimate.value, estimate.low, estimate.high))
     return value, f"{low} to {high}"
 

@@ -72,11 +72,11 @@ def draw_fields(
     return np.append(settings, smoothing), labels[None], scale_nm
 
 
-def _cases(draw: Drawing, path: Path, seed: int) -> dict[str, np.ndarray]:
+def _cases(draw: Drawing, evenness: float, path: Path, seed: int) -> dict[str, np.ndarray]:
     if not path.exists():
         rng, inputs, outputs, areas = np.random.default_rng(seed), [], [], []
         for _ in range(_CASES_A_FILE):
-            settings, sections, scale_nm = draw(0.03 + 0.91 * rng.dirichlet([5.0] * 3), rng)
+            settings, sections, scale_nm = draw(0.03 + 0.91 * rng.dirichlet([evenness] * 3), rng)
             seen = ShapeStatistics.of_maps([PhaseMap(each, 1.0) for each in sections])
             inputs.append(emulator_input(seen.fractions, settings))
             outputs.append([*seen.values, math.log(seen.half_length_nm / scale_nm)])
@@ -85,8 +85,10 @@ def _cases(draw: Drawing, path: Path, seed: int) -> dict[str, np.ndarray]:
     return dict(np.load(path))
 
 
-def make_emulator(name: str, draw: Drawing, files: int, folder: Path) -> None:
-    parts = [_cases(draw, folder / f"cases_{name}_{seed}.npz", seed) for seed in range(files)]
+def make_emulator(name: str, draw: Drawing, evenness: float, files: int, folder: Path) -> None:
+    parts = [
+        _cases(draw, evenness, folder / f"cases_{name}_{seed}.npz", seed) for seed in range(files)
+    ]
     inputs, outputs, areas = (np.concatenate([part[key] for part in parts]) for key in parts[0])
     fractions = fractions_in(inputs)
     held = round(_HELD_OUT_SHARE * len(inputs))
@@ -97,7 +99,8 @@ def make_emulator(name: str, draw: Drawing, files: int, folder: Path) -> None:
     network = MLPRegressor(
         hidden_layer_sizes=(64, 64),
         activation="tanh",
-        alpha=0.3,
+        alpha=0.05,
+        learning_rate_init=3e-3,
         max_iter=600,
         n_iter_no_change=30,
         random_state=0,
@@ -125,5 +128,6 @@ def make_emulator(name: str, draw: Drawing, files: int, folder: Path) -> None:
 
 if __name__ == "__main__":
     Path(sys.argv[1]).mkdir(exist_ok=True)
-    make_emulator("grains", draw_grains, 40, Path(sys.argv[1]))
-    make_emulator("fields", draw_fields, 16, Path(sys.argv[1]))
+    make_emulator("grains", draw_grains, 5.0, 40, Path(sys.argv[1]))
+    # The paper's fractions go further from a third than a real anode's.
+    make_emulator("fields", draw_fields, 2.2, 28, Path(sys.argv[1]))

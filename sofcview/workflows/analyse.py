@@ -12,7 +12,7 @@ from sofcview.files.model_folders import model_checksum
 from sofcview.inference.model_store import load_model
 from sofcview.inference.prediction import Prediction, predict_sample
 from sofcview.inference.reconstruction import reconstruct_in_stages
-from sofcview.inference.section import Section, look_at, missing_pixel_size, segmented_section
+from sofcview.inference.section import Section, look_at, segmented_section
 from sofcview.inference.structures import FittedStructures
 from sofcview.projects.bench import Bench
 from sofcview.projects.recipe import ImageInput, Recipe
@@ -57,8 +57,7 @@ def predict_from(
     if on_section:
         on_section(sections[0])
     for section in sections:
-        if section.micrograph.pixel_nm is None:
-            raise missing_pixel_size(section.micrograph)
+        _require_pixel_size(section.micrograph)
         if brighter_in(recipe, section.micrograph) is not brighter:
             raise InputError(
                 f"{section.micrograph.name} does not have the brighter solid of {first.name}, so "
@@ -81,9 +80,15 @@ def _unpainted(image: ImageInput, recipe: Recipe, bench: Bench, progress: Progre
     return replace(bench.remembered(image, what, look), micrograph=micrograph)
 
 
-def _require_facts(micrograph: Micrograph, brighter: Phase | None) -> None:
+def _require_pixel_size(micrograph: Micrograph) -> None:
     if micrograph.pixel_nm is None:
-        raise missing_pixel_size(micrograph)
+        raise InputError(
+            f"{micrograph.name}: the pixel size is not in the file. Type it in Reconstruct, or give --pixel-nm."
+        )
+
+
+def _require_facts(micrograph: Micrograph, brighter: Phase | None) -> None:
+    _require_pixel_size(micrograph)
     if brighter is None:
         raise InputError(
             f"{micrograph.name}: say which solid is the brighter one, in Reconstruct or with "

@@ -50,6 +50,6 @@ def save_profile(found: Profile, path: StrPath, overwrite: bool = False) -> None
         return
     # Matplotlib takes longer to load than an image to analyse.
     from sofcview.report.profile_figure import profile_figure
-    from sofcview.workflows.topology_exports import save_figure
+    from sofcview.workflows.reports import save_figure
 
     save_figure(profile_figure(found), path, overwrite)

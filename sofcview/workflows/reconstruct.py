@@ -57,7 +57,7 @@ def save_reconstruction(
 ) -> None:
     """Write `volume.tif` and `report.pdf` into the folder."""
     # Only a report needs matplotlib and ReportLab, which take a second to load.
-    from sofcview.report.pdf import write_report
+    from sofcview.workflows.reports import write_report
 
     for name in (VOLUME_FILE, REPORT_FILE):
         require_writable(Path(folder, name), overwrite)

@@ -203,3 +203,14 @@ def test_from_a_folder_to_the_scatter_plot_and_on_to_an_image(
     window.topology.preparation.threshold.setValue(10)
     window.show_workspace("Study")
     assert workspace.banner.text() == STALE
+
+    window.session.note()
+    window.project_actions.undo.trigger()
+    features = model.study.features
+    window.session.save(tmp_path / "study.sofc")
+    window.session.new()
+    assert model.study is None
+    monkeypatch.setattr("sofcview.workflows.study.run_study", None)
+    window.open_paths([tmp_path / "study.sofc"])
+    until(lambda: model.study or model.failure)
+    assert model.study.features == features and not model.is_stale

@@ -44,10 +44,6 @@ class Findings:
         return self.analysis.result if self.analysis else None
 
     @property
-    def volume_is_preview(self) -> bool:
-        return False
-
-    @property
     def has_outcome(self) -> bool:
         is_cancelled = isinstance(self.failure, Cancelled)
         return bool(self.analysis or self.finished or (self.failure and not is_cancelled))

@@ -127,7 +127,7 @@ class ImagePane(QWidget):
         self.overlay.show_values(values, micrograph.box)
         legend = UNNAMED_LEGEND if brighter is None else LEGEND
         entries = zip(legend.names, legend.colours, strict=True)
-        self.legend.setText("&nbsp; ".join(f'<font color="{c}">■</font> {n}' for n, c in entries))
+        self.legend.setText("&nbsp; ".join(f"{style.swatch_html(c)} {n}" for n, c in entries))
 
     def show_cutouts(self, cutouts: Sequence[Cutout]) -> None:
         outlines = QPainterPath()

@@ -130,7 +130,7 @@ class _Page(QStackedWidget, Generic[Content]):
 class ResultsPane(QTabWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setMinimumHeight(240)
+        self.setMinimumHeight(180)
         self.descriptors, self.transport, self.contacts = (
             _Page(lambda: Numbers(5)) for _ in range(3)
         )

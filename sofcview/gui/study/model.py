@@ -1,6 +1,9 @@
 """The study on show, and the jobs that make and remake it."""
 
+import hashlib
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,16 +12,19 @@ from PySide6.QtCore import QObject, Signal
 from sofcview.core.errors import InputError
 from sofcview.core.progress import Progress
 from sofcview.files.conditions import read_conditions
-from sofcview.files.folders import require_conditions
+from sofcview.files.folders import mask_beside, require_conditions
 from sofcview.gui.image_list import ImageList
-from sofcview.gui.jobs import JobPool
+from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.topology.choices import TopologyChoices
+from sofcview.projects.encoding import encode
 from sofcview.projects.library import Entry
+from sofcview.projects.provenance import image_input
 from sofcview.topology.study import Study
 from sofcview.topology.study_images import StudyImage
 from sofcview.workflows import study as workflow
+from sofcview.workflows.study_record import decode_study, encode_study
 
-JOB = "study"
+JOB = _RECORD = "study"
 
 
 class StudyModel(QObject):
@@ -27,11 +33,16 @@ class StudyModel(QObject):
     def __init__(self, pool: JobPool, images: ImageList, choices: TopologyChoices) -> None:
         super().__init__()
         self._pool, self._images, self._choices = pool, images, choices
-        self.folder: Path | None = None
+        self._session = images.session
         self.failure: BaseException | None = None
         # The user's, in place of the one in the folder.
         self._sheet: Path | None = None
         self._inputs: tuple = ()
+        self._session.opened.connect(self.recall)
+
+    @property
+    def folder(self) -> Path | None:
+        return self._session.project.study_folder
 
     @property
     def study(self) -> Study | None:
@@ -62,9 +73,28 @@ class StudyModel(QObject):
         except InputError as error:
             self._fail(error)
             return
-        self.folder, self._sheet, self._choices.study = folder.absolute(), None, None
+        self._session.project.study_folder = folder.absolute()
+        self._sheet = self._choices.study = None
         self._images.add_paths(path for paths in conditions.values() for path in paths)
         self.run()
+
+    def recall(self) -> None:
+        """Take the project's study, if its images and settings are still those that it was run on."""
+        self._sheet = self.failure = None
+        folder, key = self.folder, self._key_maker()
+        if folder is None:
+            self.changed.emit()
+            return
+        file = self._session.file
+
+        def work(_progress: Progress) -> Study:
+            if (stored := file.record(_RECORD, key())) is None:
+                raise InputError(
+                    "The project holds no study of these images and settings. Run it again."
+                )
+            return decode_study(stored, folder)
+
+        self._start(work, self._current_inputs(), keep=False)
 
     def open_sample(self) -> None:
         self._pool.submit(
@@ -118,7 +148,7 @@ class StudyModel(QObject):
             return
 
         def work(progress: Progress) -> Study:
-            return workflow.with_sheet(study, read_conditions(path, study.conditions))
+            return workflow.with_sheet(study, read_conditions(path, study.conditions), path)
 
         self._start(work, self._inputs, sheet=path)
 
@@ -127,18 +157,54 @@ class StudyModel(QObject):
         images = [(e, e.setup.for_patterns(), e.region.crop, e.mask_edits) for e in self.entries]
         return self._choices.settings, self._choices.phase, images
 
+    def _key_maker(self) -> Callable[[], str]:
+        """For a job: a checksum of the images' contents and of all that was said of them."""
+        project, entries = self._session.project, [entry.copy() for entry in self.entries]
+        settings = project.topology_settings, project.topology_phase
+
+        def facts(entry: Entry) -> tuple:
+            seen, (crop, mask) = image_input(entry), (entry.region.crop, entry.region.mask)
+            if mask is None and isinstance(entry.source, Path):
+                mask = mask_beside(entry.source)
+            return (
+                entry.source.parent.name if isinstance(entry.source, Path) else None,
+                seen.sha256,
+                seen.beside_sha256,
+                entry.setup.for_patterns(),
+                crop,
+                mask,
+            )
+
+        # Reading a project turns 50 into 50.0.
+        return lambda: hashlib.sha256(
+            re.sub(rb"\.0\b", b"", encode([settings, *map(facts, entries)]))
+        ).hexdigest()
+
     def _start(
-        self, work: Callable[[Progress], Study], inputs: tuple, sheet: Path | None = None
+        self,
+        work: Callable[[Progress], Study],
+        inputs: tuple,
+        sheet: Path | None = None,
+        keep: bool = True,
     ) -> None:
+        key, file = self._key_maker(), self._session.file
+        is_kept = keep and inputs == self._current_inputs()
+
+        def work_and_keep(job: Job) -> Study:
+            study = work(job.progress)
+            # The autosave tells the user of a full disk.
+            with suppress(InputError):
+                if is_kept:
+                    file.keep_record(_RECORD, key(), encode_study(study))
+            return study
+
         def finish(study: Study) -> None:
             self._inputs, self._sheet, self._choices.study = inputs, sheet or self._sheet, study
             self._choices.changed.emit()
             self.changed.emit()
 
         self.failure = None
-        self._pool.submit(
-            JOB, "Running the study", lambda job: work(job.progress), finish, self._fail
-        )
+        self._pool.submit(JOB, "Running the study", work_and_keep, finish, self._fail)
         self.changed.emit()
 
     def _fail(self, error: BaseException) -> None:
