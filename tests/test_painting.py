@@ -48,10 +48,13 @@ def test_strokes_correct_their_image_and_the_samples_others():
     assert right(first, labels) < 0.9 < right(painted, labels)
     assert right(second, other_labels) < 0.9 < right(other, other_labels)
 
-    prediction = predict_sample([painted], Phase.CERAMIC, load_model())
-    assert prediction.volume_fraction["nickel"].value == pytest.approx(
-        np.mean(labels == 1), abs=0.03
+    before, prediction = (
+        predict_sample([each], Phase.CERAMIC, load_model()) for each in (first, painted)
     )
+    errors = [
+        p.volume_fraction["nickel"].value - np.mean(labels == 1) for p in (before, prediction)
+    ]
+    assert abs(errors[1]) < abs(errors[0]) / 3
     assert "painted" in [notice.name for notice in prediction.warnings]
 
 

@@ -94,7 +94,7 @@ def test_the_papers_ranges_do_not_clip_the_answer(anode, side, outside):
     truth = Parameters.from_fractions(*anode)
     found = predict_array(picture_of(section(side, parameters=truth))).parameters
     # The picture's blur hides fine detail, but not that it is past the paper's 3 and 1.6.
-    tolerance = {"abs": 0.45} if "p2" in outside else {"rel": 0.25}
+    tolerance = {"abs": 0.3} if "p2" in outside else {"rel": 0.15}
     for key in outside:
         assert found[key].value == pytest.approx(getattr(truth, key), **tolerance)
 

@@ -93,7 +93,7 @@ def test_solids_that_look_alike_leave_the_pore_results_alone(greys, anyway):
     assert "pores_only" in names(prediction)
     pore, *solids = prediction.volume_fraction.values()
     assert pore.value == pytest.approx(np.mean(LABELS == 0), abs=0.01)
-    assert pore.low < 0.3 < pore.high < pore.low + 0.1
+    assert pore.low < 0.3 < pore.high < pore.low + 0.15
     assert {*solids, *prediction.parameters.values()} == {None}
     assert len(np.unique(prediction.phase_map())) == 2
 

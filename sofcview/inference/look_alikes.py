@@ -15,11 +15,13 @@ from sofcview.inference.view import View
 
 _MOST_PAINTED = 3000
 _UNPAINTED = 3000
-# In painted pixels: the weight of the networks' own map, which holds wherever no stroke says else,
-# and the most that an image's strokes weigh, since users paint the exceptions.
-_MAP_WEIGHT = 200
-_MOST_STROKE_WEIGHT = 200
-_STIFFNESS = 3.0
+# The networks' own map holds wherever the strokes do not outweigh it. One stroke, however long,
+# may mark an exception, and so weighs less than a whole phase; many must not drown the map.
+_MAP_WEIGHT = 150
+_STROKE_WEIGHT = 25
+_MOST_STROKES_WEIGHED = 8
+# By feature. Strokes lie inside grains, where the wider ones differ from those at the edges.
+_STIFFNESS = (0.5, 100.0, 100.0)
 _BENDS = 8
 _SMOOTHING_PIXELS = 3
 _MARGIN_PIXELS = 8
@@ -32,6 +34,7 @@ class Canvas:
     chances: np.ndarray
     # The painted class, or `CLASSES` where there is none.
     labels: np.ndarray
+    strokes: int
 
 
 @dataclass(frozen=True)
@@ -79,11 +82,13 @@ def learn_looks(canvases: Sequence[Canvas]) -> Looks:
         is_painted[:, None], labels[:, None] == np.arange(CLASSES), special.softmax(prior, axis=1)
     )
 
+    stiffness = np.repeat(_STIFFNESS, _BENDS * CLASSES)
+
     def cost(flat: np.ndarray) -> tuple[float, np.ndarray]:
         log_chances = special.log_softmax(prior + design @ flat.reshape(-1, CLASSES), axis=1)
         slopes = design.T @ (weights[:, None] * (np.exp(log_chances) - targets))
         misfit = -weights @ (targets * log_chances).sum(axis=1)
-        return misfit + _STIFFNESS * flat @ flat / 2, slopes.ravel() + _STIFFNESS * flat
+        return misfit + stiffness * flat @ flat / 2, slopes.ravel() + stiffness * flat
 
     start = np.zeros(bends.size * CLASSES)
     best = optimize.minimize(cost, start, method="L-BFGS-B", jac=True, options={"ftol": 1e-5})
@@ -109,9 +114,10 @@ def _samples(canvas: Canvas, canvases: int) -> tuple[np.ndarray, ...]:
         np.hstack, zip(*parallel_map(band_features, _bands(canvas)), strict=True)
     )
     labels = np.append(flat_labels[painted], np.full(len(others), CLASSES))
-    weights = np.append(
-        np.full(len(painted), min(1, _MOST_STROKE_WEIGHT / max(len(painted), 1))),
-        np.full(len(others), _MAP_WEIGHT / len(others)),
+    painted_weight = _STROKE_WEIGHT * min(canvas.strokes, _MOST_STROKES_WEIGHED)
+    weights = np.repeat(
+        [painted_weight / max(len(painted), 1), _MAP_WEIGHT / len(others)],
+        [len(painted), len(others)],
     )
     return features[:, np.argsort(inside)], canvas.chances[:, rows, columns], labels, weights
 

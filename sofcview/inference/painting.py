@@ -77,7 +77,7 @@ def _canvas(section: Section, strokes: Sequence[Stroke]) -> Canvas:
     labels = _with_strokes(np.full(view.shape, CLASSES, np.uint8), strokes, view.binning)
     if view.excluded is not None:
         labels[view.excluded] = CLASSES
-    return Canvas(view, section.segmentation.chances, labels)
+    return Canvas(view, section.segmentation.chances, labels, len(strokes))
 
 
 def _with_strokes(classes: np.ndarray, strokes: Sequence[Stroke], binning: int) -> np.ndarray:

@@ -23,6 +23,8 @@ _RAREST = 1e-6
 _SAMPLED_PIXELS = 200_000
 # A cutout with less of the image than this helps to draw the map, but gives no answer of its own.
 _SMALLEST_ANSWERING_SHARE = 0.3
+# The networks learned to correct the statistics of sections alone.
+_STRANGENESS_OF_FULL_AND_NO_TRUST = (0.25, 0.5)
 CERTAIN = 255
 
 
@@ -63,6 +65,8 @@ def segment(
     )
     sampled = sampled_chances(chances, view)
     wrong_shares = expected_wrong_shares(sampled)
+    strangeness = float(CLASSES * sampled.min(axis=0).mean())
+    trust = float(np.interp(strangeness, _STRANGENESS_OF_FULL_AND_NO_TRUST, (1, 0)))
 
     def corrected(mapped: SectionStatistics, own: slice) -> SectionStatistics:
         """Cutouts cover the image unevenly, so only their ratio to the map carries over."""
@@ -72,7 +76,7 @@ def segment(
 
         def scaled(name: str) -> np.ndarray:
             said, seen = mean(answers, name).clip(0), mean(counted, name)
-            return (getattr(mapped, name) + _RAREST) * said / (seen + _RAREST)
+            return (getattr(mapped, name) + _RAREST) * (said / (seen + _RAREST)) ** trust
 
         fractions = scaled("fractions")
         doubts = Doubts(wrong_shares, mean(answers, "log_spreads"), mapped)
@@ -89,7 +93,7 @@ def segment(
         tuple(corrected(counted[index], slice(index, index + 1)) for index in answering),
         tuple(cutouts[index] for index in answering),
         stored_chances(chances),
-        float(CLASSES * sampled.min(axis=0).mean()),
+        strangeness,
         solid_contrast(classes, view),
     )
 
