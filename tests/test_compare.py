@@ -5,6 +5,7 @@ from support import ANODE, section, text_of
 
 import sofcview
 from sofcview import Estimate, Parameters
+from sofcview.files.checksums import sha256_of
 from sofcview.projects.comparison import _difference
 
 LABELS = "pore=0,nickel=1,ceramic=2"
@@ -17,13 +18,14 @@ def test_two_volumes_are_measured_at_one_voxel_size(tmp_path, cli):
     status, found, _ = cli(
         *("compare", "--volume", tmp_path / "fine.tif", "--name", "<b>$x_ & µ"),
         *("--volume", tmp_path / "coarse.npy", "--voxel-nm", 50, "--labels", LABELS),
-        *("-o", tmp_path / "c.pdf"),
+        *("-o", tmp_path / "c.pdf", tmp_path / "c.csv"),
     )
     assert (status, found["voxel_nm"]) == (0, 50)
     assert [side["kind"] for side in found["sides"]] == ["simulated", "real"]
     assert found["sides"][0]["descriptors"] == found["sides"][1]["descriptors"]
     assert found["differences"]["tpb_per_um2"]["relative"]["value"] == 0
     assert "A: <b>$x_ & µ (simulated)" in text_of(tmp_path / "c.pdf")
+    assert sha256_of([tmp_path / "coarse.npy"]) in (tmp_path / "c.csv").read_text("utf-8-sig")
 
 
 def test_ageing_shows_as_a_difference_with_its_interval(tmp_path, cli):
@@ -85,7 +87,7 @@ def test_nine_in_ten_intervals_of_a_difference_hold_it():
     [
         ((), "two sides"),
         (("--volume", "v.tif", "--at-nm", 10), "known at 50 nm"),
-        (("--volume", "v.tif", "-o", "v.tif", "--overwrite"), "is a PDF"),
+        (("--volume", "v.tif", "-o", "v.tif", "--overwrite"), "ends in .pdf"),
         (("--round-trip",), "128 voxels"),
     ],
 )

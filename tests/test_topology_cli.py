@@ -109,7 +109,7 @@ def test_homcloud_opens_the_pdgm(cli, drawing, tmp_path):
 def test_a_missing_homcloud_is_explained(cli, drawing, monkeypatch):
     monkeypatch.setattr(homcloud_engine, "is_installed", lambda: False)
     status, _, err = cli("topology", drawing, "--engine", "homcloud")
-    assert (status, "pip install homcloud" in err) == (2, True)
+    assert (status, "[homcloud]" in err) == (2, True)
 
 
 def test_study_writes_the_whole_analysis(cli, tmp_path, monkeypatch):

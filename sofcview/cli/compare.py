@@ -59,9 +59,7 @@ def run_compare(options: Namespace, progress: Progress) -> Outcome:
         progress=progress.part(0.3, 0.95),
     )
     if options.output or options.figures:
-        report = document_of(
-            _with_checksums(comparison, sides), arguments=getattr(options, "arguments", ())
-        )
+        report = document_of(_with_checksums(comparison, sides), arguments=options.arguments)
         write_report_files(report, options, progress.part(0.95, 1))
     document = {
         "voxel_nm": comparison.voxel_nm,

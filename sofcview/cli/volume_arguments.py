@@ -144,7 +144,9 @@ def add_compare_options(command: argparse.ArgumentParser) -> None:
     add("--structure", action=_OfSide, choices=_STRUCTURES)
 
     def add_for_side(*names: str, action: str, **rest: Any) -> None:
-        add(*names, action=_OfSide, **rest | ({"nargs": 0} if action == "store_true" else {}))
+        if action == "store_true":
+            rest["nargs"] = 0
+        add(*names, action=_OfSide, **rest)
 
     add_setups(add_for_side)
     add = command.add_argument

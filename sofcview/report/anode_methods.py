@@ -1,11 +1,18 @@
 """One paragraph, for a paper, on how any number of results were obtained."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 
 from sofcview.descriptors.catalogue import DESCRIPTORS, M_FACTOR, TORTUOSITY_FACTOR
 from sofcview.projects.result import Level, Result
 
 _MODELS = {"fields": "the excursion-set model", "grains": "a model of sintered grains"}
+_WAYS = {
+    "stereology": "Stereology on the phase map gave the",
+    "model": "The 3D model gave the",
+    "stereology and model": "Stereology and the 3D model together gave the",
+}
+_EITHER_WAY = "Stereology or the fitted 3D model, depending on the image, gave the"
 
 
 def listed(words: Iterable[str]) -> str:
@@ -65,18 +72,13 @@ def _fitting(result: Result) -> list[str]:
 
 
 def _sources(results: Sequence[Result]) -> str:
-    ways = {
-        "stereology": "counted on the phase map by stereology",
-        "model": "taken from the 3D model",
-        "stereology and model": "found from both",
-    }
-    by_way: dict[str, list[str]] = {way: [] for way in ways}
+    by_way: dict[str, list[str]] = {}
     for key, descriptor in DESCRIPTORS.items():
-        for way in sorted({r.sources[key] for r in results if key in r.sources}):
-            title = descriptor.title
-            by_way[way].append(title if title[1] in "P-" else title.lower())
-    parts = [f"{ways[way]}: {listed(titles)}" for way, titles in by_way.items() if titles]
-    return f"The following were {'; '.join(parts)}."
+        if sources := {result.sources[key] for result in results if key in result.sources}:
+            way = _WAYS[sources.pop()] if len(sources) == 1 else _EITHER_WAY
+            title = re.sub("^[A-Z][a-z]", lambda start: start[0].lower(), descriptor.title)
+            by_way.setdefault(way, []).append(title)
+    return " ".join(f"{way} {listed(titles)}." for way, titles in by_way.items())
 
 
 def _volumes(results: Sequence[Result]) -> str:

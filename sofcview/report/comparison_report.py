@@ -37,12 +37,11 @@ def comparison_document(comparison: Comparison, arguments: Sequence[str] = ()) -
     analyses = {letter: side.analysis for letter, side in sides.items() if side.analysis}
     for analysis in analyses.values():
         provenance.require_named(analysis.result)
-    warnings = [
+    warnings = provenance.gravest_first(
         f"{message} ({letter})"
         for letter, analysis in analyses.items()
         for message in provenance.warnings_of(analysis.result)
-    ]
-    warnings.sort(key=lambda message: not message.startswith(provenance.ANYWAY))
+    )
     titles = {letter: comparison_text.side_title(letter, side) for letter, side in sides.items()}
     blocks = [
         *notices(warnings),

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from PIL import Image
 
+from sofcview.files.tables import printable
 from sofcview.report import fonts
 
 Inches = tuple[float, float]
@@ -27,7 +28,6 @@ class _AnyScriptFigure(Figure):
     def draw(self, renderer: RendererBase) -> None:
         for text in self.findobj(Text):
             if not (words := text.get_text()).isascii():
-                text.set_text(fonts.drawable(words))
                 text.set_fontfamily([fonts.FAMILY, *map(fonts.family_of, fonts.fallbacks(words))])
         super().draw(renderer)
 
@@ -58,8 +58,8 @@ def panels_of(figure: Figure, count: int = 2, **sharing: Any) -> list[Axes]:
 
 
 def plain(text: str) -> str:
-    """Matplotlib would read a user's dollar signs as mathematics."""
-    return text.replace("$", r"\$")
+    """A user's words, ready to draw. Matplotlib would read their dollar signs as mathematics."""
+    return fonts.left_to_right(fonts.drawable(printable(text))).replace("$", r"\$")
 
 
 def shortened(name: str, most: int = 28) -> str:

@@ -17,12 +17,13 @@ from sofcview.report.drawing import add_key, dress, is_narrow, new_figure, plain
 Lookup = Callable[[str], Estimate | None]
 # More would not fit a page.
 MOST_LINES = 36
+_MOST_STACKED_LINES = 18
 _PLOTTED = (VOLUME_FRACTION, MEAN_CHORD, TPB)
 
 
 @dataclass(frozen=True)
 class Line:
-    """One line of the plot. Its `members` are drawn as dots behind its interval."""
+    """One line of the plot. Its `members` are drawn as ticks behind its interval."""
 
     name: str
     estimate: Lookup
@@ -35,12 +36,13 @@ def estimates_figure(lines: Sequence[Line], simulated: bool, width: float) -> Fi
         for descriptor in _PLOTTED
     }
     keys = {d: own for d, own in keys.items() if any(x.estimate(k) for x in lines for k in own)}
-    is_stacked = is_narrow(width) and len(lines) <= 14
-    height = (0.45 + 0.19 * len(lines)) * (len(keys) if is_stacked else 1) + 0.35
+    is_stacked = is_narrow(width) and len(lines) <= _MOST_STACKED_LINES
+    pitch = min(0.3, 0.12 + (0.3 if is_stacked else 2) / len(lines))
+    height = (0.45 + pitch * len(lines)) * (len(keys) if is_stacked else 1) + 0.35
     figure = new_figure((width, height), simulated)
     shape = (len(keys), 1) if is_stacked else (1, len(keys))
     names = [plain(shortened(line.name, 18 if is_narrow(width) else 28)) for line in lines]
-    handles = []
+    colours = {}
     grid = figure.subplots(*shape, squeeze=False).flat
     for index, (axes, descriptor) in enumerate(zip(grid, keys, strict=True)):
         for key in keys[descriptor]:
@@ -48,9 +50,7 @@ def estimates_figure(lines: Sequence[Line], simulated: bool, width: float) -> Fi
             if not isinstance(phase, Phase):
                 _draw(axes, lines, key, TPB_COLOUR, 0)
             elif _draw(axes, lines, key, colour := LEGEND.colours[phase], 0.22 * (phase - 1)):
-                handles.append(
-                    Line2D([], [], color=colour, marker="o", ms=3, label=LEGEND.names[phase])
-                )
+                colours[LEGEND.names[phase]] = colour
         dress(axes, descriptor.short_label if is_narrow(width) else descriptor.label)
         # Ticks are slow to draw, so only the names have them.
         is_named = is_stacked or index == 0
@@ -59,7 +59,9 @@ def estimates_figure(lines: Sequence[Line], simulated: bool, width: float) -> Fi
         axes.xaxis.set_major_locator(MaxNLocator(4 if is_stacked or not is_narrow(width) else 2))
         for place in range(1, len(lines), 2):
             axes.axhspan(place - 0.5, place + 0.5, color="#f1f3f6", linewidth=0, zorder=0)
-    add_key(figure, handles)
+    add_key(
+        figure, [Line2D([], [], color=c, marker="o", ms=3, label=n) for n, c in colours.items()]
+    )
     return figure
 
 
@@ -68,14 +70,14 @@ def _draw(axes: Axes, lines: Sequence[Line], key: str, colour: str, shift: float
     found = [(i + shift, *astuple(e)) for i, line in enumerate(lines) if (e := line.estimate(key))]
     if not found:
         return False
-    dots = [
+    ticks = [
         (estimate.value, place + shift)
         for place, line in enumerate(lines)
         for member in line.members
         if (estimate := member(key))
     ]
-    if dots:
-        axes.plot(*np.transpose(dots), "|", color=colour, markersize=4, alpha=0.45)
+    if ticks:
+        axes.plot(*np.transpose(ticks), "|", color=colour, markersize=4, alpha=0.45)
     places, values, lows, highs = np.transpose(found)
     axes.hlines(places, lows, highs, color=colour, linewidth=1.1)
     axes.plot(values, places, "o", color=colour, markersize=3)

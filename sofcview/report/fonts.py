@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from unicodedata import bidirectional
 
 import matplotlib
 from matplotlib import font_manager
@@ -31,6 +32,11 @@ def drawable(text: str) -> str:
     """A letter that no font has becomes its number, so that two names never look the same."""
     lacking = {letter for letter in set(text) - _own_letters() if not _font_with(letter)}
     return text.translate({ord(letter): f"[U+{ord(letter):04X}]" for letter in lacking})
+
+
+def left_to_right(line: str) -> str:
+    """So that a name in Arabic at the start of a line does not turn the rest of it round."""
+    return "\u200e" * any(bidirectional(letter) in ("R", "AL") for letter in line) + line
 
 
 @cache

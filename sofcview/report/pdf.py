@@ -20,6 +20,7 @@ from sofcview.report.tables import SPANNED
 _LEFT, _TOP, _WIDTH, _BOTTOM = 42.5, 42.5, 510.0, 792.0
 _PADDING = 3.0
 _TILES_ACROSS = 3
+_MOST_LINES_A_ROW = 12
 # Latin, Greek, Cyrillic, punctuation and symbols are set letter by letter. The rest is shaped.
 _NEEDS_SHAPING = re.compile(
     "[^ -\u02ff\u0370-\u0482\u2009-\u200a\u2010-\u2027\u2030-\u205e\u2070-\u209f\u2190-\u22ff]"
@@ -94,8 +95,14 @@ class _Pages:
 
     def table(self, table: Table) -> None:
         widths, kind = self._columns(table)
-        kinds = [replace(kind, is_bold=table.is_header(i)) for i in range(len(table.rows))]
-        rows = [list(self._cells(*pair, widths)) for pair in zip(table.rows, kinds, strict=True)]
+        kinds, rows = [], []
+        for index, row in enumerate(table.rows):
+            own = replace(kind, is_bold=table.is_header(index))
+            cells = list(self._cells(row, own, widths))
+            # A pool's checksums can fill more than a page, so a tall row becomes several.
+            for first in range(0, max(len(lines) for _, lines in cells), _MOST_LINES_A_ROW):
+                kinds.append(own)
+                rows.append([(left, lines[first:][:_MOST_LINES_A_ROW]) for left, lines in cells])
         heights = [max(len(lines) for _, lines in row) * kind.leading + _PADDING for row in rows]
 
         def put(index: int) -> None:
@@ -243,7 +250,6 @@ class _Pages:
             y = top + index * kind.leading
             if self._choose(line, kind):
                 self.pdf.set_xy(left, y)
-                # The mark keeps an English line left to right when a name in Arabic starts it.
-                self.pdf.cell(h=kind.leading, text=f"\u200e{line}")
+                self.pdf.cell(h=kind.leading, text=fonts.left_to_right(line))
             elif line:
                 self.pdf.text(left, y + kind.leading / 2 + 0.3 * kind.points, line)

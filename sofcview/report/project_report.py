@@ -1,6 +1,6 @@
 """The reports of a sample and of a whole project."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
@@ -44,7 +44,10 @@ _MEANS = (
 def sample_document(sample: SampleRows, view: np.ndarray | None = None) -> Document:
     rows, pool = _rows_of([sample]), sample.pool
     pooled = Analysis(pool.result, pool.load_pictures()) if pool and pool.result else None
-    blocks = [*_warnings(rows), *[Text(sample.notes)] * bool(sample.notes)]
+    blocks = [
+        *notices([*_warnings(rows), *_lacking(rows)]),
+        *[Text(sample.notes)] * bool(sample.notes),
+    ]
     if pool and pooled:
         blocks += [Text(f"First, the one result of its {pool.name}; then each image's own.")]
         blocks += result_report.result_blocks(pooled, view)
@@ -71,7 +74,7 @@ def project_document(overview: Overview) -> Document:
         if _results([sample.pool, *sample.images])
     ]
     blocks = [
-        *_warnings(rows, with_sample=True),
+        *notices(_project_warnings(rows)),
         *[Text(overview.notes)] * bool(overview.notes),
         Heading("Samples"),
         Text(f"{counted(len(samples), 'sample')}. {done} of {len(images)} images have a result."),
@@ -80,11 +83,13 @@ def project_document(overview: Overview) -> Document:
         *_plots("by_sample", lines, rows, " Each tick is one image."),
     ]
     for sample in samples:
-        blocks += [Heading(sample.name), *[Text(sample.notes)] * bool(sample.notes)]
+        blocks += [Heading(sample.name), *notices(_warnings(_rows_of([sample])))]
+        blocks += [Text(sample.notes)] * bool(sample.notes)
         if sample.pool and (result := sample.pool.result):
             descriptors = tables.descriptor_rows(result.descriptors, sources=result.sources)
             blocks += [Heading(sample.pool.name, 2), Table(descriptors)]
             blocks += captions(result.statements.caption, result.statements.structure)
+            blocks.append(Heading("Image by image", 2))
         blocks += [*_image_table(sample), *_mean_table(sample), *_gallery(sample)]
     blocks += _methods(rows, None)
     return Document(_title("Project", rows), overview.name, blocks, _sheets(samples), _inputs(rows))
@@ -117,33 +122,57 @@ def _sheets(samples: Sequence[SampleRows]) -> Sheets:
     }
 
 
-def _warnings(rows: Sequence[Row], with_sample: bool = False) -> list[Block]:
-    """Each once, with the images that it is about."""
+def _warnings(rows: Sequence[Row]) -> list[str]:
+    """Each once, with the images that it is about. What was analysed anyway comes first."""
     about: dict[str, list[str]] = {}
-    for row in rows:
-        name = f"{row.sample}/{row.name}" if with_sample else row.name
-        for message in provenance.warnings_of(row.result) if row.result else ():
-            # Messages that differ only in the image that they start with are one.
-            for image in row.result.images if row.result else ():
-                message = message.replace(f"{image.name}: ", "")
-            about.setdefault(message, []).append(name)
-    messages = [
-        f"{message} ({'All results' if len(names) == len(_results(rows)) else ', '.join(names)}.)"
-        for message, names in about.items()
+    for row, result in ((row, row.result) for row in rows if row.result):
+        for message in provenance.warnings_of(result):
+            if len(result.images) == 1:
+                message = message.replace(f"{result.images[0].name}: ", "")
+            about.setdefault(message, []).append(row.name)
+    messages = []
+    for message, names in about.items():
+        is_of_all = len(names) == len(_results(rows)) > 1
+        _, anyway, reason = message.rpartition(f"{provenance.ANYWAY} ")
+        messages.append(f"{anyway}{'All images' if is_of_all else ', '.join(names)}: {reason}")
+    return provenance.gravest_first(messages)
+
+
+def _project_warnings(rows: Sequence[Row]) -> list[str]:
+    """Those of 200 images would bury the table, so each sample has its own in full."""
+    names = [f"{r.sample}/{r.name}" for r in rows if r.result and r.result.anyway_reasons]
+    warned = sum(bool(result.notices) for result in _results(rows))
+    return [
+        *[f"{provenance.ANYWAY} {', '.join(names)}. The reasons are under the sample."]
+        * bool(names),
+        *[f"Results with warnings, which are under their samples: {warned}."] * bool(warned),
+        *_lacking(rows),
     ]
-    messages.sort(key=lambda message: not message.startswith(provenance.ANYWAY))
-    if lacking := sum(row.result is None for row in rows):
-        messages.append(f"Without a current result, and so without numbers: {lacking}.")
-    return notices(messages)
+
+
+def _lacking(rows: Sequence[Row]) -> list[str]:
+    count = sum(row.result is None for row in rows)
+    return [f"Listed without numbers, for want of a current result: {count}."] * bool(count)
+
+
+def _span(counts: Iterable[int]) -> str:
+    """Images that give only the pores make a mean's count differ from another's."""
+    ordered = sorted(set(counts)) or [0]
+    return " to ".join(dict.fromkeys(map(str, (ordered[0], ordered[-1]))))
 
 
 def _summary(sample: SampleRows) -> tuple[str, Lookup]:
     """What its numbers are from, and those numbers."""
     if sample.pool and sample.pool.result:
         return sample.pool.name, sample.pool.estimate
-    count = (sample.mean("volume_fraction.pore") or (None, 0))[1]
-    basis = f"mean of {count}" if count > 1 else counted(count, "image")
-    return basis, lambda key: (sample.mean(key) or [None])[0]
+    count = _span(found[1] for key in _PRINTED.values() if (found := sample.mean(key)))
+    basis = {"0": "no result", "1": "1 image"}.get(count, f"mean of {count}")
+    return basis, partial(_mean, sample)
+
+
+def _mean(sample: SampleRows, key: str) -> Estimate | None:
+    found = sample.mean(key)
+    return found[0] if found else None
 
 
 def _cells(lookup: Lookup) -> list[str]:
@@ -175,14 +204,13 @@ def _mean_table(sample: SampleRows, caption: str = "") -> list[Block]:
     results = _results(sample.images)
     keys = [key for key in result_sheets.keys_in(results) if key in KEY_OF_FLAT]
     means = {key: sample.mean(key) for key in keys}
-    counts = sorted({found[1] for found in means.values() if found})
-    if not counts or counts[-1] < 2:
+    counts = [found[1] for found in means.values() if found]
+    if max(counts, default=0) < 2:
         return []
-    values = {key: found and found[0] for key, found in means.items()}
+    values = {key: found[0] if found else None for key, found in means.items()}
     pores_only = all(result.pores_only for result in results)
-    over = " to ".join(dict.fromkeys(map(str, (counts[0], counts[-1]))))
     return [
-        Heading(f"Means over {over} different images", 2),
+        Heading(f"Means over {_span(counts)} different images", 2),
         Table(tables.descriptor_rows(Descriptors.of_flat(values, pores_only))),
         *captions(caption),
     ]

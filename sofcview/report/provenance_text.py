@@ -1,6 +1,6 @@
 """What a result was made from, and what must be said with it, as every export states them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from sofcview.core.errors import InputError
@@ -19,10 +19,13 @@ def require_named(result: Result) -> None:
 
 
 def warnings_of(result: Result) -> list[str]:
-    """The gravest first."""
     reasons = result.anyway_reasons
     others = [notice.message for notice in result.notices if notice.message not in reasons]
     return [f"{ANYWAY} {' '.join(reasons)}"] * bool(reasons) + others
+
+
+def gravest_first(warnings: Iterable[str]) -> list[str]:
+    return sorted(warnings, key=lambda message: not message.startswith(ANYWAY))
 
 
 def input_paths(results: Sequence[Result]) -> list[Path]:
@@ -86,11 +89,14 @@ def provenance_section(results: Sequence[tuple[str, Result]]) -> list[Block]:
     if len(records) == 1:
         return [Heading("Provenance"), record_table(first, records[0][0])]
     rows = [
-        [title, "\n".join(f"{k}: {_printed(v)}" for k, v in record.items() if k not in shared)]
-        for title, record in records
+        ["\n".join([title, *(f"{k}: {_printed(v)}" for k, v in own.items() if k not in shared)])]
+        for title, own in records
     ]
-    tables = [record_table(shared, "Of all results"), Table([["Result", "Its own record"], *rows])]
-    return [Heading("Provenance"), *tables]
+    return [
+        Heading("Provenance"),
+        record_table(shared, "Of all results"),
+        Table([["Of each result"], *rows]),
+    ]
 
 
 def _printed(value: str) -> str:

@@ -233,6 +233,7 @@ def component_plot(
             points[members, 0], points[members, 1], s=14, color=_COLOURS[place % len(_COLOURS)]
         )
     right.set_xticks(range(len(names)), [plain(shortened(name, 12)) for name in names])
+    right.tick_params(axis="x", labelrotation=90 * (len(names) > 9))
     right.axhline(0, color=GUIDE_COLOUR, linewidth=0.6)
     share = f"PC{index + 1}: {100 * components.variance_shares[index]:.1f} % of the variance"
     dress(right, by.label(study), f"PC{index + 1} score", share)

@@ -144,6 +144,8 @@ def diagrams_figure(analysis: Analysis, width: float = PAGE_WIDTH) -> Figure:
         axes.plot(*outline, color=HIGHLIGHT_COLOURS[0], linewidth=0.9, label=name)
         axes.legend(
             loc="lower right",
+            # Clear of the quadrant's name.
+            bbox_to_anchor=(1, 0.07),
             fontsize=7,
             frameon=False,
             handlelength=1,

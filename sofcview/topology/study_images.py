@@ -56,7 +56,7 @@ class MeasuredImage:
     image: StudyImage
     name: str
     simulated: bool
-    # `Micrograph.checksum`, when it was measured.
+    # Of the pixels that were measured.
     checksum: str
     # By phase.
     surveys: dict[str, Survey]
@@ -84,7 +84,7 @@ def measure_image(
     width = surveys[phase].width
     notices = pattern.notices(width.mean if width else None)
     return MeasuredImage(
-        image, micrograph.name, micrograph.simulated, micrograph.checksum, surveys, notices
+        image, micrograph.name, micrograph.simulated, pattern.micrograph.checksum, surveys, notices
     ), pieces
 
 

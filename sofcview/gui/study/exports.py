@@ -61,9 +61,10 @@ class StudyExports(QObject):
             action.triggered.connect(lambda _, name=name: self._export_table(name))
 
     def enable(self) -> None:
+        is_current = self._model.study is not None and not self._model.is_stale
         for action in self.actions:
-            action.setEnabled(self._model.study is not None)
-        self.figure.setEnabled(self._model.study is not None and self._pane().drawing is not None)
+            action.setEnabled(is_current)
+        self.figure.setEnabled(is_current and self._pane().drawing is not None)
 
     @property
     def _study(self) -> Study:
