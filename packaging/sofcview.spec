@@ -75,7 +75,7 @@ found = Analysis(
         *(module for modules in EXTRAS.values() for module in modules),
         *("IPython", "PySide6.QtQml", "PySide6.QtQuick", "pandas", "pytest", "tkinter"),
         *(f"imagecodecs._{name}" for name in UNUSED_CODECS),
-        "PIL._avif",
+        *("PIL._avif", "vtkmodules.util.xarray_support", "vtkmodules.vtkIONetCDF"),
         # Each of these imports all of VTK.
         *("vtk", "vtkmodules.all"),
     ],

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from sofcview.core.errors import InputError
+from sofcview.core.extras import how_to_get
 from sofcview.core.progress import Progress
 from sofcview.inference.paper_io import GROUPS, cutout_input, draw_corner, grey_levels
 from sofcview.training.cases import Case
@@ -121,7 +122,7 @@ def pretrained_backbone(backbone: str) -> nn.Module:
     try:
         import timm
     except ImportError:
-        raise InputError("The paper's method needs the extra 'paper', which holds timm.") from None
+        raise InputError(f"The paper's method needs timm. {how_to_get('paper')}") from None
     if not timm.is_model(backbone):
         raise InputError(f"'{backbone}' is not a backbone that timm knows, like resnet18.a1_in1k.")
     try:

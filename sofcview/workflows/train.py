@@ -4,11 +4,11 @@ import json
 import os
 import re
 import shutil
-import sys
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 
+from sofcview.core import extras
+from sofcview.core.children import child_command
 from sofcview.core.errors import InputError
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.resources import MODELS
@@ -37,9 +37,9 @@ def own_model_folder(name: str) -> Path:
 
 
 def missing_for_training() -> str | None:
-    if all(map(find_spec, ("torch", "onnx", "onnxscript"))):
+    if extras.is_installed("train"):
         return None
-    return 'Training needs PyTorch. In sofcview\'s folder, run: .venv/bin/pip install -e ".[train]"'
+    return f"Training needs PyTorch. {extras.how_to_get('train')}"
 
 
 def train(
@@ -108,7 +108,7 @@ def _run_child(
                 share_done, activity = event["share_done"], event["activity"]
         progress.part(share_done, 1, activity)
 
-    command = [sys.executable, "-m", "sofcview.workflows.train_process", str(work), name]
+    command = child_command("sofcview.workflows.train_process", str(work), name)
     # torch's threads would spin while they wait, which is many times slower on a busy computer.
     status = run_program(command, events, log, watch, {"OMP_WAIT_POLICY": "PASSIVE", **os.environ})
     watch()

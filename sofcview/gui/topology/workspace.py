@@ -90,12 +90,9 @@ class TopologyWorkspace(QStackedWidget):
         self.image_pane.pixel_clicked.connect(self._select_at)
         self.image_pane.disorder_box.toggled.connect(self._draw_disorder)
         self.table.cellClicked.connect(self._select_row)
-        QShortcut(
-            QKeySequence("Return"),
-            self.table,
-            lambda: self._select_row(max(self.table.currentRow(), 0), 0),
-            context=Qt.ShortcutContext.WidgetShortcut,
-        )
+        enter = QShortcut(QKeySequence("Return"), self.table)
+        enter.setContext(Qt.ShortcutContext.WidgetShortcut)
+        enter.activated.connect(lambda: self._select_row(max(self.table.currentRow(), 0), 0))
         for view in self.diagram_views:
             view.pairs_chosen.connect(
                 lambda degree, chosen: self._select(lambda _: {degree: chosen})
