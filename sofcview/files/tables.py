@@ -52,7 +52,8 @@ def write_xlsx(path: Path, sheets: Mapping[str, Rows], overwrite: bool) -> None:
         if value.startswith(_FORMULA_STARTS):
             text.quotePrefix = True
         if is_header:
-            text.font, text.alignment = Font(bold=True), Alignment(wrap_text=True, vertical="top")
+            text.font = Font("Calibri", 11, bold=True)
+            text.alignment = Alignment(wrap_text=True, vertical="top")
         return text
 
     with writing(path, overwrite) as partial:
@@ -61,9 +62,11 @@ def write_xlsx(path: Path, sheets: Mapping[str, Rows], overwrite: bool) -> None:
             sheet, rest = book.create_sheet(name), iter(rows)
             header, *first = islice(rest, 100)
             sheet.freeze_panes = "A2"
+            # Room for a heading of three lines.
+            sheet.row_dimensions[1].height = 48
             for column in range(max(map(len, [header, *first]))):
                 texts = (t for row in first for t in row[column : column + 1] if isinstance(t, str))
-                width = min(max([14, *map(len, texts)]) + 2, 40)
+                width = min(max([16, *map(len, texts)]) + 2, 40)
                 sheet.column_dimensions[get_column_letter(column + 1)].width = width
             sheet.append([cell(value, is_header=True) for value in header])
             for row in chain(first, rest):

@@ -39,7 +39,7 @@ def difference_rows(comparison: "Comparison") -> list[list[str]]:
     return rows
 
 
-def difference_table(comparison: "Comparison", warnings: str = "") -> list[list[object]]:
+def difference_table(comparison: "Comparison", warnings: str) -> list[list[object]]:
     """For a spreadsheet: numbers alone, each interval's ends in columns of their own."""
 
     def cells(value: Estimate | float | None) -> tuple[float | None, ...]:

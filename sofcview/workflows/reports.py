@@ -45,7 +45,7 @@ def check_report_path(path: StrPath, overwrite: bool) -> None:
 def document_of(
     subject: Subject, view: np.ndarray | None = None, arguments: Sequence[str] = ()
 ) -> "Document":
-    # Each kind loads only what it needs: matplotlib and the science take seconds.
+    # Matplotlib is slow to load, and checking a path needs none of this.
     from sofcview.report import project_report, result_report
     from sofcview.report.document import Document
 
