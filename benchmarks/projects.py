@@ -1,4 +1,4 @@
-"""A week's images through a batch, and the project in the window: `projects.py [IMAGES]`. It needs a display."""
+"""A batch, and its project in the window: `projects.py [IMAGES]`. It needs a display."""
 
 import os
 import subprocess

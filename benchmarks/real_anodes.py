@@ -1,4 +1,4 @@
-"""Predictions from sections of real anodes, against their tomography: `real_anodes.py DATA_FOLDER`."""
+"""Sections of real anodes against their tomography: `real_anodes.py DATA_FOLDER`."""
 
 import sys
 import tempfile

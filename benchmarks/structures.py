@@ -1,4 +1,4 @@
-"""From one segmented section of simulated anodes of four kinds: `structures.py [FIRST_SEED [CASES]]`.
+"""One section each of simulated anodes of four kinds: `structures.py [FIRST_SEED [CASES]]`.
 
 Two kinds are neither of the two 3D models. It gives the model chosen, the errors and the coverage.
 """
@@ -66,7 +66,7 @@ def main(first_seed=100, cases=6):
         print(f"{kind.__name__}: {dict(chosen)}")
         for key in errors:
             print(
-                f"  {key:<34} median error {np.median(errors[key]):6.1%}  inside {np.mean(inside[key]):5.0%}",
+                f"  {key:<32} {np.median(errors[key]):6.1%} off, {np.mean(inside[key]):5.0%} inside",
                 flush=True,
             )
 

@@ -8,6 +8,7 @@ from support import section
 
 from sofcview import SAMPLE_IMAGE, read_volume
 from sofcview.cli.main import main
+from sofcview.descriptors.catalogue import DESCRIPTORS, Descriptors
 
 FACTS = ("--pixel-nm", 50, "--brighter", "ceramic")
 MODEL = ("--fractions", "pore=0.3,nickel=0.3", "--p", "2,1.8,2,1.8")
@@ -29,7 +30,9 @@ def test_generate_simulate_predict_needs_nothing_typed(cli, tmp_path):
 
 
 def test_reconstruct_writes_a_volume_that_measures_as_reported(cli, anode_png, tmp_path):
-    status, result, _ = cli("reconstruct", anode_png, "-o", tmp_path / "out", *FACTS)
+    status, result, _ = cli(
+        "reconstruct", anode_png, "-o", tmp_path / "out", *FACTS, "--voxel-nm", 90
+    )
     assert status == 0
     assert (tmp_path / "out/report.pdf").read_bytes().startswith(b"%PDF")
     assert (
@@ -37,20 +40,20 @@ def test_reconstruct_writes_a_volume_that_measures_as_reported(cli, anode_png, t
         == "ceramic"
     )
     _, measured, _ = cli("measure", tmp_path / "out/volume.tif")
-    reported = result["descriptors"]
-    assert reported.pop("tpb_per_um2")["value"] == pytest.approx(measured["tpb_per_um2"])
-    for key, by_phase in reported.items():
-        assert set(by_phase) == PHASES
-        for phase, estimate in by_phase.items():
-            assert estimate["value"] == pytest.approx(measured[key][phase], abs=0.003)
+    reported, own = (
+        Descriptors.of_nested({key: each[key] for key in DESCRIPTORS})
+        for each in (result["descriptors"], measured)
+    )
+    for key, estimate in reported.values.items():
+        assert estimate["value"] == pytest.approx(own[key], abs=0.003)
 
 
 def test_size_voxel_and_seed_reach_the_volume(cli, anode_png, tmp_path):
     for seed in (1, 2):
-        options = ("--size", 24, "--voxel-nm", 90, "--seed", seed)
+        options = ("--size", 24, "--voxel-nm", 110, "--seed", seed, "--quick")
         assert cli("reconstruct", anode_png, "-o", tmp_path / str(seed), *FACTS, *options)[0] == 0
     first, second = (read_volume(tmp_path / f"{seed}/volume.tif") for seed in (1, 2))
-    assert (first.labels.shape, first.voxel_nm) == ((24, 24, 24), 90)
+    assert (first.labels.shape, first.voxel_nm) == ((24, 24, 24), 110)
     assert not np.array_equal(first.labels, second.labels)
 
 
@@ -131,6 +134,6 @@ def test_the_main_job_loads_no_qt_torch_or_vtk(anode_png, tmp_path):
         "import sys; from sofcview.cli.main import main; assert main(sys.argv[1:]) == 0;"
         "assert not {'PySide6', 'torch', 'vtkmodules'} & set(sys.modules)"
     )
-    arguments = ["reconstruct", anode_png, "-o", tmp_path, *map(str, FACTS)]
+    arguments = ["reconstruct", anode_png, "-o", tmp_path, *map(str, FACTS), "--voxel-nm", "100"]
     done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True)
     assert done.returncode == 0, done.stderr

@@ -19,6 +19,8 @@ import sofcview
 from sofcview import BrushStroke, ImageSetup, InputError, Micrograph, Phase
 from sofcview.microstructure.choices import Structure, VolumeChoices
 from sofcview.projects.commands import _for_powershell, command_line, reconstruct_arguments
+from sofcview.projects.comparison import Comparison
+from sofcview.projects.encoding import decode
 from sofcview.projects.history import History
 from sofcview.projects.library import Entry, Project, Sample
 from sofcview.projects.overview import Status
@@ -27,6 +29,7 @@ from sofcview.projects.provenance import find_missing, recipe_of, relink
 from sofcview.projects.result import Level
 from sofcview.topology.settings import Region, TopologySettings
 from sofcview.workflows import batch as batches
+from sofcview.workflows.study_record import decode_study
 
 FACTS = {"setup": ImageSetup(pixel_nm=50), "brighter": "ceramic"}
 FORMAT_1 = ROOT / "tests" / "data" / "project_format_1"
@@ -287,6 +290,9 @@ def test_format_1_opens_whole():
         == result.recipe.images[0].sha256
     )
     assert file.outcome(entry.id, result.recipe.key) == result
+    comparison = decode(file.record("comparison", "example"), Comparison)
+    assert comparison.differences["tpb_per_um2"] and comparison.second.distributions
+    assert decode_study(file.record("study", "example")).conditions == ["a", "b"]
 
 
 KILLS = """

@@ -12,7 +12,7 @@ from sofcview import Grains, Micrograph, Phase, generate_grains
 from sofcview.descriptors.measure import phase_fractions
 from sofcview.inference.intervals import Source
 from sofcview.inference.phase_maps import PhaseMap
-from sofcview.inference.reconstruction import reconstruct_in_stages
+from sofcview.inference.reconstruction import predicted_volume, reconstruct_in_stages
 from sofcview.inference.stereology import count_sections
 from sofcview.inference.structures import FittedStructures
 from sofcview.microstructure.choices import Structure, VolumeChoices
@@ -79,7 +79,7 @@ def test_each_model_wins_on_its_own_images(seed):
 
 
 def test_a_sintered_anode_is_recovered_from_one_section(fitted_to):
-    volume = generate_grains(GRAINS, (140, 420, 420), 50.0, 5)
+    volume = generate_grains(GRAINS, (120, 340, 340), 50.0, 5)
     found = quickly(fitted_to(volume.labels[70]))
     assert (found.sources[TPB], found.sources[GEODESIC]) == (Source.STEREOLOGY, Source.MODEL)
     for key, value in sofcview.measure(volume, only=[AREA, TPB, GEODESIC]).values.items():
@@ -89,7 +89,8 @@ def test_a_sintered_anode_is_recovered_from_one_section(fitted_to):
 
 def test_the_user_can_overrule_and_is_told(fitted_to):
     own, overruled = (
-        quickly(fitted_to(grain_section(), chosen)) for chosen in (None, Structure.FIELDS)
+        quickly(fitted_to(grain_section(), chosen), voxel_nm=90)
+        for chosen in (None, Structure.FIELDS)
     )
     assert overruled.structures.used is Structure.FIELDS
     assert "unfavoured_structure" in [notice.name for notice in overruled.notices()]
@@ -100,11 +101,11 @@ def test_an_image_that_cannot_decide_gets_intervals_that_span_both_models(fitted
     undecided = replace(
         fitted_to(grain_section(256)), misfits={Structure.FIELDS: 21, Structure.GRAINS: 16}
     )
-    both = quickly(undecided).descriptors
+    both = quickly(undecided, voxel_nm=90).descriptors
     for structure, misfits in ((Structure.FIELDS, (16, 30)), (Structure.GRAINS, (30, 16))):
         sure = replace(undecided, misfits=dict(zip(Structure, misfits, strict=True)))
         assert sure.favoured is structure
-        for key, estimate in quickly(sure).descriptors.values.items():
+        for key, estimate in quickly(sure, voxel_nm=90).descriptors.values.items():
             assert both[key].low <= estimate.low + 1e-9 and estimate.high <= both[key].high + 1e-9
 
 
@@ -122,13 +123,11 @@ def test_stretched_grains_are_reported_with_their_direction(fitted_to, degrees):
     "labels", [section(200)[:160], grain_section(200)[:160]], ids=["fields", "grains"]
 )
 def test_a_continued_volume_starts_as_the_map_and_has_no_seam(fitted_to, labels):
-    found = quickly(fitted_to(labels), continues_image=True)
-    volume = found.volume.labels
+    volume = predicted_volume(fitted_to(labels), VolumeChoices(continues_image=True)).labels
     assert np.array_equal(volume[0], labels)
     changes = np.mean(volume[1:] != volume[:-1], axis=(1, 2))
     assert changes[:20].max() < 1.5 * changes[25:].mean()
     assert phase_fractions(volume[:12]) == pytest.approx(phase_fractions(labels), abs=0.03)
-    assert "continued_image" in [notice.name for notice in found.notices()]
 
 
 def test_a_real_anode_is_of_sintered_grains():

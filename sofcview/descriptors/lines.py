@@ -18,7 +18,7 @@ def lines_along(labels: np.ndarray, axis: int) -> np.ndarray:
 
 
 def pair_counts(lines: np.ndarray, lags: np.ndarray) -> np.ndarray:
-    """By lag: how many pairs of points lie both in each phase, and last how many pairs there are."""
+    """By lag: the pairs of points that are both in each phase, and last all the pairs."""
     bits, known = np.uint8(1) << lines, lines != EXCLUDED
     counts = np.zeros((len(lags), len(Phase) + 1))
     for row, lag in enumerate(lags):

@@ -128,8 +128,9 @@ class Measurement:
         free_bytes = psutil.virtual_memory().available
         if max(needs_bytes) > free_bytes:
             raise InputError(
-                f"{progress.activity} in {self.volume.size_text} needs {max(needs_bytes) / 1e9:.1f} "
-                f"GB of memory, and {free_bytes / 1e9:.1f} GB is free. Use coarser voxels."
+                f"{progress.activity} in {self.volume.size_text} needs "
+                f"{max(needs_bytes) / 1e9:.1f} GB of memory, and {free_bytes / 1e9:.1f} GB is "
+                "free. Use coarser voxels."
             )
         if sum(needs_bytes) > min(_SIDE_BY_SIDE_BYTES, free_bytes):
             found = []

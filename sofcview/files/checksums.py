@@ -1,4 +1,4 @@
-"""What a file holds, told by its checksum, which is worked out again only when the file is touched."""
+"""A file's checksum, which is worked out again only when the file is touched."""
 
 import hashlib
 from collections.abc import Sequence

@@ -113,7 +113,7 @@ def write_volume(
 ) -> None:
     """TIFF, VTK or raw by the suffix, with the values 0, 127 and 255.
 
-    `facts` go into the metadata. A raw file has them, and its scale, in a MetaImage header beside it.
+    `facts` go into the metadata. A raw file has them, and its scale, in a MetaImage header.
     """
     path = Path(path)
     check_volume_suffix(path)

@@ -74,7 +74,7 @@ class ImageList(QListWidget):
         return self._project.of_sample(sample)
 
     def add_paths(self, paths: Iterable[Path], **said: Any) -> int:
-        """Open files, and the images in folders, with what was `said` of them. Gives their number."""
+        """Open files and folders, with what was `said` of the images. Gives their number."""
         found = [self._project.add(path) for path in sorted(_image_files(paths), key=natural_order)]
         for entry in found:
             vars(entry).update(said)

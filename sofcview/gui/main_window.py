@@ -187,13 +187,6 @@ class MainWindow(QMainWindow):
         self.welcome.list_projects(recent_projects()[:5], self.project_actions.open_path)
 
     def _follow_opening(self) -> None:
-        # Exports that were asked for are finished; all else belonged to the last project.
-        for key in self.pool.jobs.keys() - {
-            *self.saver.running,
-            *self._workspaces.values(),
-            "warm-up",
-        }:
-            self.pool.drop(key)
         self.choices.study = None
         self._take_choices()
         self.reconstruct.model.show(None)

@@ -49,6 +49,7 @@ class ProjectActions(QObject):
             self._action("Notes on the &project…", lambda: self._edit_notes(session.project)),
         ]
         session.edited.connect(self._follow)
+        session.opened.connect(lambda: pool.drop(self))
         session.trouble.connect(pool.failed)
         images.entry_chosen.connect(self._follow)
         self._follow()

@@ -94,7 +94,7 @@ class Session(QObject):
         file = ProjectFile(path)
         loaded, message = file.load(last_saved), ""
         if loaded.recovered is not None:
-            message = f"sofcview did not close properly. Your changes up to {loaded.recovered:%H:%M on %d %B} were recovered."
+            message = f"Your unsaved changes up to {loaded.recovered:%H:%M, %d %B,} were recovered."
         if not (os.access(path, os.W_OK) and os.access(file.path.parent, os.W_OK)):
             file.save_as(recent.new_unnamed_path(), loaded.project)
             message = f"{path.name} is read-only, so you are working on a copy of it."

@@ -84,7 +84,7 @@ class Reconstruction:
             )
             notices.append(Notice("near_percolation_threshold", message))
         if self.choices.continues_image:
-            message = "The volume's top face is the phase map. What lies beneath is one possibility of many."
+            message = "The top face is the phase map. What lies beneath is one possibility of many."
             notices.append(Notice("continued_image", message))
         return notices
 

@@ -19,7 +19,7 @@ from sofcview.microstructure.excursion_model import Parameters
 
 # One standard deviation, relative: the scatter between realisations, with the estimator's error.
 _OWN_ERRORS = {c.SURFACE_AREA: 0.008, c.MEAN_CHORD: 0.008, c.INTERFACE_AREA: 0.012, c.TPB: 0.015}
-# A section cannot see how a real sample differs across it. A map finds the TPB less surely than edges.
+# A section cannot see how a sample differs across it. A map finds points less surely than edges.
 _SECTION_ERRORS = {c.SURFACE_AREA: 0.02, c.MEAN_CHORD: 0.02, c.INTERFACE_AREA: 0.025, c.TPB: 0.04}
 # Relative: how they vary from place to place in a real anode, beyond chance.
 _BETWEEN_FIELDS = 0.045

@@ -1,8 +1,8 @@
 """Statistics of phase maps that tell the 3D models apart, and do not depend on the scale.
 
 Pair statistics alone hardly do. These add the curvature of the boundaries, the islands' shapes, the
-necks and gaps that a little blur closes, and the angles at the triple points. Lengths count in half-lengths: the lag at
-which two points' chance of differing is half of its final value.
+necks and gaps that a little blur closes, and the angles at the triple points. Lengths count in
+half-lengths: the lag at which two points' chance of differing is half of its final value.
 """
 
 import math

@@ -33,7 +33,7 @@ def closed_surface(margin: np.ndarray, spacing: np.ndarray) -> pyvista.PolyData:
 
 
 def watertight_surface(margin: np.ndarray, spacing: np.ndarray) -> pyvista.PolyData:
-    """For other programs, which join triangles by their corners' places: no two corners coincide."""
+    """For other programs, which join triangles where corners meet: no two corners coincide."""
     inner = np.where(np.abs(margin) < _NEAREST_MARGIN, np.copysign(_NEAREST_MARGIN, margin), margin)
     padded = -np.abs(np.pad(inner, 1, "edge"))
     padded[1:-1, 1:-1, 1:-1] = inner

@@ -12,7 +12,8 @@ from sofcview.microstructure.grain_model import handicaps
 
 # In half-lengths: how deep in a grain still counts, and where the map has no say left.
 _REACH = 1.2
-_DEPTH = 4.0
+_DEPTH = 8.0
+_EDGE_LASTS, _MIDDLE_LASTS = 0.9, 2.5
 
 
 def continued(
@@ -35,11 +36,14 @@ def continued(
             0.75 * signed_distances(face[None] == phase.value, reach)[0] - distances[-1][0]
         )
     face_fractions = np.bincount(face.ravel(), minlength=len(Phase)) / face.size
+    # A grain goes on for longer beneath its middle than beneath its edge.
+    inside = np.max([own[0] + miss for own, miss in zip(distances, misses, strict=True)], axis=0)
+    lasting = _EDGE_LASTS * half_length_voxels + _MIDDLE_LASTS * inside
     result = labels.copy()
     result[0] = face
 
     def bend(z: int) -> None:
-        say = np.float32(np.exp(-((z / half_length_voxels) ** 2) / 2))
+        say = np.exp(-((z / lasting) ** 1.5))
         pore, nickel, ceramic = (
             own[z] + say * miss for own, miss in zip(distances, misses, strict=True)
         )
@@ -47,7 +51,8 @@ def continued(
         # Mixing two structures would favour the largest phase.
         own = np.bincount(labels[z].ravel(), minlength=len(Phase)) / face.size
         taken = handicaps(
-            leads.reshape(2, -1)[:, :: face.size // 50_000 | 1], own + say * (face_fractions - own)
+            leads.reshape(2, -1)[:, :: face.size // 50_000 | 1],
+            own + say.mean() * (face_fractions - own),
         )
         result[z] = strongest(0, leads[0] - taken[0], leads[1] - taken[1])
 

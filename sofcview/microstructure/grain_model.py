@@ -54,7 +54,7 @@ class Grains:
     rounding: float = 0.4
     # How far outside the others a ball's centre is put, over its radius. -1 is anywhere.
     spacing: float = 0.0
-    # The chance that a ball is put against another of its phase; below 0, as far from them as can be.
+    # The chance that a ball is put against another of its phase; below 0, away from them.
     clumpings: Triple = (0.0, 0.0, 0.0)
     # Of the balls, if not `fractions`. The same seed then gives the same balls for any fractions.
     packed_fractions: Triple | None = None

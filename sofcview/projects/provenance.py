@@ -40,7 +40,7 @@ def recipe_of(pooled: Sequence[Entry], siblings: Sequence[Entry], model: str) ->
     first, sample = pooled[0], pooled[0].sample
     if len({entry.labels for entry in pooled}) > 1:
         raise InputError(
-            f"{sample.name}: segmented sections can be pooled only with others that have their labels."
+            f"{sample.name}: segmented sections are pooled only with others of the same labels."
         )
     overruled = {entry.overruling_brighter for entry in pooled} - {None}
     if len(overruled) > 1:

@@ -39,7 +39,7 @@ class Recipe:
 
     @property
     def key(self) -> str:
-        """The same for the same inputs, wherever their files now lie and whatever they are called."""
+        """The same for the same inputs, whatever their files are now called."""
         placeless = replace(
             self,
             images=tuple(replace(each, name="", path=None) for each in self.images),

@@ -1,4 +1,4 @@
-"""A `Project` as the JSON that its file holds. These classes are format 1; a new field needs a default."""
+"""A `Project` as the JSON of format 1. A new field in these classes needs a default."""
 
 import hashlib
 import os
@@ -158,7 +158,7 @@ def decode_state(data: bytes, folder: Path, attachment: Callable[[str], bytes]) 
     state = decode(data, _State)
 
     def path(place: _Place, seen: Fingerprint | None = None) -> Path:
-        """A project that moved with its images finds them beside it; one that moved alone, where they were."""
+        """Beside the project if they moved together, or else where it was."""
         if place.absolute == _SAMPLE:
             return SAMPLE_IMAGE
         paths = [Path(os.path.normpath(folder / place.relative))] if place.relative else []

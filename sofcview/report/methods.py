@@ -70,7 +70,8 @@ def structure_statement(fitted: "FittedStructures") -> str:
     elif fitted.follows_the_paper:
         used += ", as in the paper"
     spans = ", and the intervals span both models" if fitted.rival else ""
-    return f"The image {verdict} (misfit: {misfits}; a model's own sections give about 15). {used}{spans}."
+    usual = "a model's own sections give about 15"
+    return f"The image {verdict} (misfit: {misfits}; {usual}). {used}{spans}."
 
 
 def anisotropy_statement(fitted: "FittedStructures") -> str:
@@ -107,7 +108,8 @@ def method_paragraphs(
             volume = " Its top face is the phase map; what lies beneath is one possibility of many."
     return [
         f"Computed with sofcview {__version__}, seed {seed}. {solids_statement(prediction)} "
-        f"{_parameter_method(prediction)}{grains * bool(fitted.misfits)} {structure_statement(fitted)}{volume}",
+        f"{_parameter_method(prediction)}{grains * bool(fitted.misfits)} "
+        f"{structure_statement(fitted)}{volume}",
         f"Values from stereology were counted on the phase map at {section_nm:.4g} nm: area from "
         "the boundaries that lines cross, and TPB length from the triple points. Values from the "
         f"model {modelled}. Areas, chords and the TPB of rough surfaces depend on those sizes.",

@@ -95,7 +95,7 @@ def parameter_rows(parameters: dict[str, Estimate | None]) -> list[list[str]]:
 
 def descriptor_caption(reconstruction: "Reconstruction") -> str:
     return (
-        f"With 90 % intervals. Stereology counts on the phase map at {reconstruction.section_nm:.4g} nm. "
+        f"With 90 % intervals. Stereology counts at {reconstruction.section_nm:.4g} nm. "
         f"The model is {reconstruction.structures.used.title}, on {reconstruction.measured_on}."
     )
 

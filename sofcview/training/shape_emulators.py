@@ -1,6 +1,6 @@
 """Making the emulators of `inference.shape_fit`: `python -m sofcview.training.shape_emulators DIR`.
 
-They see simulated sections only. It takes about 20 minutes on one core, and a stopped run carries on.
+They see simulated sections only. It takes 20 minutes on one core, and a stopped run carries on.
 """
 
 import math
@@ -92,7 +92,7 @@ def make_emulator(name: str, draw: Drawing, evenness: float, files: int, folder:
     inputs, outputs, areas = (np.concatenate([part[key] for part in parts]) for key in parts[0])
     fractions = fractions_in(inputs)
     held = round(_HELD_OUT_SHARE * len(inputs))
-    # The statistics' errors go together. Learning them decorrelated spends the effort where it tells.
+    # The statistics' errors go together. Decorrelated, each gets the effort that it needs.
     basis = np.column_stack([inputs, inputs**2, np.ones(len(inputs))])
     errors = outputs - basis @ np.linalg.lstsq(basis, outputs)[0]
     mean, colouring = outputs.mean(axis=0), np.linalg.cholesky(np.cov(errors.T)).T

@@ -83,7 +83,8 @@ def _unpainted(image: ImageInput, recipe: Recipe, bench: Bench, progress: Progre
 def _require_pixel_size(micrograph: Micrograph) -> None:
     if micrograph.pixel_nm is None:
         raise InputError(
-            f"{micrograph.name}: the pixel size is not in the file. Type it in Reconstruct, or give --pixel-nm."
+            f"{micrograph.name}: the pixel size is not in the file. Type it in Reconstruct, or "
+            "give --pixel-nm."
         )
 
 

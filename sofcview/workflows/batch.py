@@ -1,4 +1,4 @@
-"""Analysing all of a project's images. Each result is kept at once, so a stopped batch carries on."""
+"""Analysing a project's images. Each result is kept at once, so a stopped batch carries on."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -22,6 +22,7 @@ from sofcview.projects.project_file import ProjectFile
 from sofcview.projects.provenance import overview_of, recipe_of
 from sofcview.projects.recipe import Recipe
 from sofcview.projects.result import Analysis, Level, Result
+from sofcview.projects.state import encode_state
 from sofcview.workflows.analyse import analyse
 from sofcview.workflows.workers import run_tasks
 
@@ -51,7 +52,7 @@ def batch(
     scheduler: str | None = None,
     progress: Progress = SILENT,
 ) -> Overview:
-    """Add the images to the project file, which is made if need be, and analyse all that is not yet.
+    """Add the images to the project file, which is made if need be, and analyse what is new.
 
     Each folder that holds images is a sample. `setup`, `brighter`, `labels` and `anyway` apply to
     the images given or, if none are, to all. `level` is "section", "quick" or "whole". `pool` also
@@ -69,6 +70,13 @@ def batch(
         find_model(model)
     file = ProjectFile(path) if path.exists() else ProjectFile.create(path, Project())
     loaded = file.load().project
+    stored, _ = encode_state(loaded, file.path.parent)
+
+    def save_if_changed() -> None:
+        """A window that has the project open can then go on saving it."""
+        if encode_state(loaded, file.path.parent)[0] != stored:
+            file.save(loaded)
+
     loaded.model = model or loaded.model
     given = {
         key: value
@@ -81,12 +89,10 @@ def batch(
         entry.setup, entry.insisted = replace(entry.setup, **given), entry.insisted or anyway
         entry.labels = label_pairs(labels) or entry.labels
         if brighter is not None:
-            entry.sample.brighter = entry.overruling_brighter = solid_named(brighter)
-    file.save(loaded)
+            entry.sample.brighter = solid_named(brighter)
+    save_if_changed()
     plan = Plan(Level[level.upper()], Level.WHOLE if pool else None)
-    run_batch(
-        loaded, file, plan, progress, workers, scheduler, on_planned=lambda: file.save(loaded)
-    )
+    run_batch(loaded, file, plan, progress, workers, scheduler, on_planned=save_if_changed)
     return overview_of(loaded, file)
 
 
@@ -122,7 +128,7 @@ def run_batch(
     on_planned: Callable[[], None] = lambda: None,
     on_kept: Callable[[int, int], None] = lambda done, total: None,
 ) -> None:
-    """What failed before is tried again. `on_planned` is called once the files' checksums are known."""
+    """What failed before is tried again. `on_planned` is called once the checksums are known."""
     owners, tasks = [], []
     for done, (owner, pooled, level) in enumerate(wanted := list(_wanted(project, plan))):
         progress.part(0.02 * done / len(wanted), 1, "Checking the files")

@@ -144,7 +144,7 @@ def _common_voxel_nm(
         for name, own_nm in zip(names, finest_nm, strict=True):
             if check_size_nm(wanted_nm, "voxel size") < 0.99 * own_nm:
                 raise InputError(
-                    f"{name} is known at {own_nm:g} nm, so it cannot be compared at {wanted_nm:g} nm."
+                    f"{name} is known at {own_nm:g} nm, which is coarser than {wanted_nm:g}."
                 )
         return wanted_nm
     needed_nm = max(

@@ -152,6 +152,7 @@ def test_another_realisation_is_another_volume_of_the_same_prediction(window, un
     until(lambda: workspace.model.findings.volume)
     found = workspace.model.findings
     assert found.result.structure == "grains"
+    until(lambda: "one possibility of many" in workspace.banner.text())
     assert np.array_equal(found.volume.labels[0], found.analysis.pictures.images[0].phases)
 
 

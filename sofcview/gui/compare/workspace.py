@@ -212,7 +212,7 @@ class CompareWorkspace(QWidget):
         return offered
 
     def _take_volume(self, path: Path, volume: Volume) -> None:
-        """A first volume goes to A, so that differences are from the truth. What was there moves."""
+        """A first volume goes to A, so that differences are from the truth."""
         file, files = self.opener.last, self._project.volumes
         assert file is not None
         place = next((place for place, each in enumerate(files) if each.path == path), len(files))

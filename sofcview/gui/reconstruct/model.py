@@ -98,7 +98,7 @@ class ReconstructModel(QObject):
         return self._request(self.entry).recipe()
 
     def predictor(self, alone: bool = False) -> "Callable[[Progress], Prediction]":
-        """For a job that needs more than the result holds. `alone` leaves out the sample's others."""
+        """For a job that needs more than the result holds. `alone` ignores any pooling."""
         assert self.entry is not None
         return self._request(self.entry, alone).predict
 

@@ -38,7 +38,10 @@ _PLANS = {
     "And each sample in 3D, from all its images": Plan(pools=Level.WHOLE),
     "Each image in 3D: about 15 s each": Plan(Level.WHOLE),
 }
-_HINT = "Click a row or a dot to choose its image, and double-click a row to open it. Diamonds: each sample's mean, with its 90 % interval."
+_HINT = (
+    "Click a row or a dot to choose its image, and double-click a row to open it. Diamonds: each "
+    "sample's mean, with its 90 % interval."
+)
 
 
 class ResultsExports:
@@ -78,6 +81,7 @@ class ResultsWorkspace(QWidget):
         self._timer.timeout.connect(self.refresh)
         for signal in (session.edited, session.result_kept):
             signal.connect(self._refresh_soon)
+        session.opened.connect(self._leave_project)
         pool.changed.connect(self._show_state)
         images.entry_chosen.connect(self._show_chosen)
         self.run_button.clicked.connect(self._run_or_stop)
@@ -147,6 +151,11 @@ class ResultsWorkspace(QWidget):
                 self._show,
                 self._explain,
             )
+
+    def _leave_project(self) -> None:
+        for key in (BATCH, _LISTING):
+            self._pool.drop(key)
+        self._show(Overview("", "", []))
 
     def _refresh_soon(self) -> None:
         if self.isVisible() and not self._timer.isActive():

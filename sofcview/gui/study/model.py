@@ -79,7 +79,8 @@ class StudyModel(QObject):
         self.run()
 
     def recall(self) -> None:
-        """Take the project's study, if its images and settings are still those that it was run on."""
+        """Take the project's study, if its images and settings have not changed."""
+        self._pool.drop(JOB)
         self._sheet = self.failure = None
         folder, key = self.folder, self._key_maker()
         if folder is None:
