@@ -148,7 +148,7 @@ def painting_speed():
 
 def public_images(data):
     def grey(path):
-        return np.asarray(Image.open(path).convert("L"))
+        return sofcview.read_image(path).pixels
 
     resaving("DTU", [grey(path) for path in sorted(data.glob("anodes/dtu/grey_*.tif"))])
     cea = data / "anodes" / "cea"
