@@ -66,7 +66,7 @@ def main(first_seed=100, cases=6):
         print(f"{kind.__name__}: {dict(chosen)}")
         for key in errors:
             print(
-                f"  {key:<32} {np.median(errors[key]):6.1%} off, {np.mean(inside[key]):5.0%} inside",
+                f"  {key} {np.median(errors[key]):.1%} off, {np.mean(inside[key]):.0%} inside",
                 flush=True,
             )
 

@@ -40,8 +40,8 @@ def _parameter_method(prediction: Prediction) -> str:
     if prediction.sections[0].came_segmented:
         return fitted
     networks = (
-        f"{len(model.networks)} convolutional networks (model '{model.name}', SHA-256 "
-        f"{model.networks.checksum[:12]}), trained on simulated backscatter images,"
+        f"{len(model.networks)} convolutional networks (model '{model.name}'), "
+        "trained on simulated backscatter images,"
     )
     if model.mapper is model:
         return (
