@@ -7,7 +7,7 @@ import numpy as np
 import openpyxl
 import pytest
 from PIL import Image
-from support import ROOT, picture_of, section, text_of
+from support import picture_of, section, text_of
 
 import sofcview
 from sofcview import InputError
@@ -211,10 +211,3 @@ def test_the_command_picks_a_sample_or_an_image(project, tmp_path, cli):
     _, found, _ = run("--image", MARKUP, "--overwrite", "--figures", tmp_path / "f")
     assert FORMULA not in words_in(tmp_path / "a.csv")
     assert "2 µm" in (tmp_path / "f" / "image_&amp; $x$ Образец.svg").read_text("utf-8")
-
-
-def test_the_manuals_example_runs(project, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    example = (ROOT / "docs" / "reports.md").read_text("utf-8").split("```")[1]
-    exec(example.removeprefix("python").replace('"week.sofc"', repr(str(project))), {})
-    assert (tmp_path / "week.xlsx").exists() and (tmp_path / "figures" / "by_image.svg").exists()

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QInputDialog
 from sofcview.gui import saving
 
 
-def test_a_page_a_journals_figures_and_the_command(window, settle, save_as, tmp_path, monkeypatch):
+def test_a_page_a_journals_figures_and_the_command(window, until, save_as, tmp_path, monkeypatch):
     Image.fromarray(picture(zoo())).save(path := tmp_path / "my zoo.png")
     window.show_workspace("Topology")
     window.open_paths([path])
-    settle()
+    until(lambda: window.topology and window.topology.exports.command.isEnabled())
     exports = window.topology.exports
     exports.command.trigger()
     command = QGuiApplication.clipboard().text()
@@ -23,6 +23,6 @@ def test_a_page_a_journals_figures_and_the_command(window, settle, save_as, tmp_
     monkeypatch.setattr(QInputDialog, "getItem", lambda *given, **_: (given[3][0], True))
     monkeypatch.setattr(saving, "ask_folder", lambda *_: tmp_path)
     exports.all_figures.trigger()
-    settle()
+    until(lambda: not window.pool.jobs)
     assert "--phase both" in (tmp_path / "a.html").read_text("utf-8")
     assert len(list((tmp_path / "my zoo topology figures").glob("*.svg"))) == 7
