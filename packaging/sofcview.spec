@@ -22,10 +22,10 @@ VTK_MODULES = """
     vtkRenderingVolume vtkRenderingVolumeOpenGL2 vtkViewsContext2D
 """.split()
 # On Linux the other system libraries are the desktop's own, to match its graphics driver and theme.
-BUNDLED_LIBRARIES = [
-    *(f"libxcb-{name}.so*" for name in "cursor icccm image keysyms render-util shape util xkb".split()),
-    *(f"lib{name}.so*" for name in "xkbcommon xkbcommon-x11 ssl crypto ffi sqlite3 bz2 lzma".split()),
-]
+BUNDLED_LIBRARIES = """
+    bz2 crypto ffi lzma sqlite3 ssl xcb-cursor xcb-icccm xcb-image xcb-keysyms xcb-render-util
+    xcb-shape xcb-util xcb-xkb xkbcommon xkbcommon-x11
+""".split()
 # No TIFF is compressed with these.
 UNUSED_CODECS = """
     aec avif bcn bitshuffle blosc blosc2 brotli htj2k lzfse lzham meshopt pcodec sperr sz3 szip
@@ -82,7 +82,7 @@ found = Analysis(
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
 )
 if sys.platform == "linux":
-    found.exclude_system_libraries(BUNDLED_LIBRARIES)
+    found.exclude_system_libraries([f"lib{name}.so*" for name in BUNDLED_LIBRARIES])
 # The window speaks English alone.
 found.datas = [each for each in found.datas if not each[0].endswith(".qm")]
 code, icon = PYZ(found.pure), str(ROOT / "resources" / "icon.png")

@@ -37,11 +37,8 @@ def copy(widget: QWidget | None, whole: bool = False) -> str:
         return "Copied the text."
     target = copyable(widget)
     if isinstance(target, _Table):
-        chosen = (
-            []
-            if whole
-            else sorted({index.row() for index in target.selectionModel().selectedIndexes()})
-        )
+        cells = [] if whole else target.selectionModel().selectedIndexes()
+        chosen = sorted({cell.row() for cell in cells})
         clipboard.setText(_table_text(target, chosen or list(range(target.model().rowCount()))))
         return "Copied the selected rows." if chosen else "Copied the table."
     if isinstance(target, QGraphicsView | style.Picture):
