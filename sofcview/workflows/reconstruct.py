@@ -56,7 +56,7 @@ def save_reconstruction(
     progress: Progress = SILENT,
 ) -> None:
     """Write `volume.tif` and `report.pdf` into the folder."""
-    # Only a report needs matplotlib and ReportLab, which take a second to load.
+    # Only a report needs matplotlib and fpdf2, which take a second to load.
     from sofcview.workflows.reports import write_report
 
     for name in (VOLUME_FILE, REPORT_FILE):
