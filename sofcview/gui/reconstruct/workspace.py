@@ -76,7 +76,7 @@ class ReconstructWorkspace(QWidget):
         panes.addWidget(views)
         panes.addWidget(self.results)
         panes.setStretchFactor(0, 1)
-        panes.setSizes([2000, 1000])
+        panes.setSizes([2000, 275])
         # Painting wants all the room there is.
         for splitter in (views, panes):
             splitter.setCollapsible(1, True)

@@ -11,7 +11,7 @@ from sofcview.gui import theme
 from sofcview.gui.results.table import quantity_name
 from sofcview.projects.overview import Row, SampleRows
 
-_LONGEST_NAME = 14
+_LETTERS_ALONG_THE_AXIS = 140
 
 
 class SamplePlot(pyqtgraph.PlotWidget):
@@ -23,6 +23,7 @@ class SamplePlot(pyqtgraph.PlotWidget):
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self.getAxis("left").enableAutoSIPrefix(False)
+        self.getAxis("bottom").setHeight(28)
         self._means = pyqtgraph.ErrorBarItem(x=np.zeros(0), y=np.zeros(0), beam=0.12, pen=theme.INK)
         self._centres = pyqtgraph.ScatterPlotItem(symbol="d", size=9, brush=theme.INK, pen=None)
         self.dots = pyqtgraph.ScatterPlotItem(
@@ -59,8 +60,9 @@ class SamplePlot(pyqtgraph.PlotWidget):
         x, y, reach = np.reshape(means, (-1, 3)).T
         self._means.setData(x=x, y=y, height=2 * reach)
         self._centres.setData(x, y)
+        half = max(6, _LETTERS_ALONG_THE_AXIS // max(2 * len(samples), 1))
         names = [
-            s.name if len(s.name) <= _LONGEST_NAME else f"{s.name[:6]}…{s.name[-7:]}"
+            s.name if len(s.name) <= 2 * half + 1 else f"{s.name[:half]}…{s.name[-half:]}"
             for s in samples
         ]
         self.getAxis("bottom").setTicks([list(enumerate(names))])
