@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from sofcview.core.image_setup import ImageSetup
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.resources import ICON, SAMPLE_IMAGE
 from sofcview.files.folders import conditions_in, images_in
@@ -24,6 +23,7 @@ from sofcview.files.images import FORMAT_NAMES
 from sofcview.files.stacks import is_volume
 from sofcview.gui import saving
 from sofcview.gui.desktop import Desktop
+from sofcview.gui.file_menu import FileMenu
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.job_bar import JobBar
 from sofcview.gui.jobs import Job, JobPool
@@ -34,9 +34,8 @@ from sofcview.gui.reconstruct.workspace import ReconstructWorkspace
 from sofcview.gui.saving import Saver
 from sofcview.gui.session import Session
 from sofcview.gui.topology.choices import TopologyChoices
-from sofcview.gui.volumes.sections import ask_about_section
 from sofcview.gui.welcome import Welcome
-from sofcview.projects.library import Entry, Labels
+from sofcview.projects.library import Entry
 from sofcview.projects.project_file import SUFFIX
 from sofcview.projects.recent import recent_projects
 
@@ -102,11 +101,12 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(splitter)
         self.job_bar = JobBar(self.pool)
         self.statusBar().addPermanentWidget(self.job_bar)
+        self.file_menu = FileMenu(self)
         self._add_menus()
         self._list_recent()
 
         self.images.entry_chosen.connect(self._show_entry)
-        self.welcome.open_button.clicked.connect(self._ask_for_images)
+        self.welcome.open_button.clicked.connect(self.file_menu.ask_for_images)
         self.welcome.sample_button.clicked.connect(self.open_sample)
         self.reconstruct.search_wanted.connect(self.project_actions.find.trigger)
         self.session.opened.connect(self._follow_opening)
@@ -157,22 +157,8 @@ class MainWindow(QMainWindow):
         self.images.add_image(SAMPLE_IMAGE, "Simulated sample")
 
     def _add_menus(self) -> None:
-        keys = QKeySequence.StandardKey
-        file = self._file_menu = self.menuBar().addMenu("&File")
+        self.menuBar().addMenu(self.file_menu)
         project = self.project_actions
-        file.addActions([project.new, project.open, project.recent.menuAction()])
-        file.addActions([project.save, project.save_as, project.revert, project.find])
-        file.addSeparator()
-        file.addAction("&Open images…", QKeySequence(keys.Open), self._ask_for_images)
-        file.addAction("Open a &folder…", self._ask_for_folder)
-        file.addAction("Open a s&tudy folder…", self._ask_for_study)
-        file.addAction("Open se&gmented sections…", self._ask_for_sections)
-        file.addAction("Open a vo&lume…", self._ask_for_volume)
-        file.addAction("Open the simulated sampl&e", self.open_sample)
-        file.addSeparator()
-        file.addActions(self.exports.actions)
-        self._listed_exports, self._below_exports = self.exports.actions, file.addSeparator()
-        file.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
         edit = self.menuBar().addMenu("&Edit")
         go = self.menuBar().addMenu("&Go")
         go.addAction("&Next image", QKeySequence("PgDown"), lambda: self.images.step(1))
@@ -245,7 +231,7 @@ class MainWindow(QMainWindow):
         from sofcview.gui.topology.workspace import TopologyWorkspace
 
         self.topology = TopologyWorkspace(self.pool, self.saver, self.images, self.choices)
-        self.topology.welcome.open_button.clicked.connect(self._ask_for_images)
+        self.topology.welcome.open_button.clicked.connect(self.file_menu.ask_for_images)
         self._follow_workspace()
         return self.topology
 
@@ -253,7 +239,7 @@ class MainWindow(QMainWindow):
         from sofcview.gui.study.workspace import StudyWorkspace
 
         self.study = StudyWorkspace(self.pool, self.saver, self.images, self.choices)
-        self.study.folder_wanted.connect(self._ask_for_study)
+        self.study.folder_wanted.connect(self.file_menu.ask_for_study)
         self.study.topology_wanted.connect(lambda: self.show_workspace("Topology"))
         if self._waiting_study is not None:
             self.study.model.open(self._waiting_study)
@@ -297,37 +283,7 @@ class MainWindow(QMainWindow):
             "Study": self.study,
         }
         owner = owners.get(self.workspace, self)
-        for action in self._listed_exports:
-            self._file_menu.removeAction(action)
-        self._listed_exports = owner.exports.actions if owner else []
-        self._file_menu.insertActions(self._below_exports, self._listed_exports)
-
-    def _ask_for_images(self) -> None:
-        if paths := saving.ask_images(self, "Open images"):
-            self.open_paths(paths)
-
-    def _ask_for_sections(self) -> None:
-        if paths := saving.ask_images(self, "Open sections that are already segmented"):
-            self.open_sections(paths)
-
-    def open_sections(self, paths: list[Path]) -> None:
-        def take(labels: Labels | None, pixel_nm: float | None) -> None:
-            self.show_workspace("Reconstruct")
-            self.images.add_paths(paths, labels=labels, setup=ImageSetup(pixel_nm=pixel_nm))
-
-        ask_about_section(self, self.pool, paths[0], take)
-
-    def _ask_for_volume(self) -> None:
-        if path := saving.ask_volume(self):
-            self.open_volume(path)
-
-    def _ask_for_folder(self) -> None:
-        if folder := saving.ask_folder(self, "Open a folder of images"):
-            self.open_paths([folder])
-
-    def _ask_for_study(self) -> None:
-        if folder := saving.ask_folder(self, "Open a folder with a subfolder for each condition"):
-            self.open_study(folder)
+        self.file_menu.list_exports(owner.exports.actions if owner else [])
 
     def _show_failure(self, message: str) -> None:
         box = saving.message_box(self, message)

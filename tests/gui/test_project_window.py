@@ -125,9 +125,10 @@ def test_a_missing_image_shows_its_result_and_can_be_found(week, window, until, 
     assert model.entry.source == week / "archive" / "1.tif"
 
 
-def test_segmented_sections_skip_the_networks(window, until, tmp_path):
+def test_segmented_sections_skip_the_networks(window, until, tmp_path, monkeypatch):
     tifffile.imwrite(tmp_path / "s.tif", (labels := section(160)) * 100)
-    window.open_sections([tmp_path / "s.tif"])
+    monkeypatch.setattr(saving, "ask_images", lambda *_: [tmp_path / "s.tif"])
+    next(each for each in window.file_menu.actions() if "gmented" in each.text()).trigger()
     until(lambda: window.findChild(LabelsDialog))
     dialog = window.findChild(LabelsDialog)
     for value, phase in zip((0, 100, 200), Phase, strict=True):
