@@ -23,8 +23,8 @@ VTK_MODULES = """
 """.split()
 # On Linux the other system libraries are the desktop's own, to match its graphics driver and theme.
 BUNDLED_LIBRARIES = """
-    bz2 crypto ffi lzma sqlite3 ssl xcb-cursor xcb-icccm xcb-image xcb-keysyms xcb-render-util
-    xcb-shape xcb-util xcb-xkb xkbcommon xkbcommon-x11
+    bz2 crypto ffi lzma sqlite3 ssl xcb-cursor xcb-icccm xcb-image xcb-keysyms xcb-render
+    xcb-render-util xcb-shape xcb-util xcb-xkb xkbcommon xkbcommon-x11
 """.split()
 # No TIFF is compressed with these.
 UNUSED_CODECS = """

@@ -102,6 +102,8 @@ class TopologyWorkspace(QStackedWidget):
         self.table.setSelectionBehavior(TextTable.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(TextTable.SelectionMode.SingleSelection)
         self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # In so narrow a pane, its two plots are one above the other.
+        self.widths.setMinimumHeight(270)
         side = QVBoxLayout(panel := QWidget())
         side.setContentsMargins(4, 0, 0, 0)
         for widget in (self.table, self.footnote, self.widths, self.preparation, self.scales):
