@@ -22,6 +22,8 @@ LOG_P = [2, 4]
 # Far in a very wide interval's tails a phase would vanish, and with it every closed form.
 _BOUNDS = np.transpose([(-4, 4), (-7, 3), (-20, 20), EXPONENT_RANGE, (-20, 20), EXPONENT_RANGE])
 _SMALLEST_FRACTION = 0.002
+# A boundary that the section lacks would otherwise have a length that no volume can show.
+_SMALLEST_P_PER_PIXEL = 3e-4
 # Values of (p h)^exponent, at which pair chances are tabulated.
 _DECAYS = np.geomspace(1e-4, 3, 64)
 # Lags at which the covariance has decayed further than this are mostly sampling noise.
@@ -92,4 +94,4 @@ def _fit_covariance(crossings: np.ndarray, table: np.ndarray) -> tuple[float, fl
     centre_lag, centre_decay = (np.average(x, weights=weights) for x in (log_lags, log_decays))
     spread = weights * (log_lags - centre_lag)
     exponent = float(np.clip(spread @ log_decays / (spread @ log_lags), *EXPONENT_RANGE))
-    return centre_decay / exponent - centre_lag, exponent
+    return max(centre_decay / exponent - centre_lag, math.log(_SMALLEST_P_PER_PIXEL)), exponent
