@@ -9,6 +9,10 @@ class UnsuitableImageError(InputError):
     """A readable image whose numbers would mislead. The user may insist."""
 
 
+class NoPixelSizeError(InputError):
+    """The window asks for it, and shows what it can meanwhile."""
+
+
 class Cancelled(Exception):
     """The user stopped the job."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from sofcview.core.errors import InputError
+from sofcview.core.errors import InputError, NoPixelSizeError
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.phases import Phase, solid_named
 from sofcview.core.progress import SILENT, Progress
@@ -82,7 +82,7 @@ def _unpainted(image: ImageInput, recipe: Recipe, bench: Bench, progress: Progre
 
 def _require_pixel_size(micrograph: Micrograph) -> None:
     if micrograph.pixel_nm is None:
-        raise InputError(
+        raise NoPixelSizeError(
             f"{micrograph.name}: the pixel size is not in the file. Type it in Reconstruct, or "
             "give --pixel-nm."
         )

@@ -74,4 +74,4 @@ def test_training_for_my_microscope(qtbot, window, until):
     assert choices.models.currentText() == "Resin"
     until(lambda: window.reconstruct.model.findings.section)
     assert "resin in the pores; 7 kV" in choices.models.currentData()
-    assert window.reconstruct.model.model_name == "Resin"
+    assert window.session.project.model == "Resin"

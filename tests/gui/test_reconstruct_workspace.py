@@ -148,6 +148,7 @@ def test_another_realisation_is_another_volume_of_the_same_prediction(window, un
     assert not np.array_equal(second.volume.labels, first.volume.labels)
 
     workspace.volume_side.structure.activated.emit(2)
+    until(workspace.volume_side.continue_box.isEnabled)
     workspace.volume_side.continue_box.click()
     until(lambda: workspace.model.findings.volume)
     found = workspace.model.findings

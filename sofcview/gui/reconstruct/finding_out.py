@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sofcview.core.errors import Cancelled, InputError
+from sofcview.core.errors import Cancelled, InputError, NoPixelSizeError
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.phases import solid_named
 from sofcview.core.progress import Progress
@@ -121,7 +121,7 @@ def find_out(request: Request, progress: Progress, tell: Callable[..., None]) ->
         prediction = predict_from(recipe, request.bench, progress.part(0, 0.1), show_map)
     except InputError as error:
         request.keep(recipe, str(error))
-        if is_missing or micrograph.pixel_nm is not None:
+        if is_missing or micrograph.pixel_nm or not isinstance(error, NoPixelSizeError):
             raise
         tell(finished=True)
         return
