@@ -104,7 +104,7 @@ class Desktop(QObject):
         theme.apply(choice)
 
     def _follow_system(self) -> None:
-        if self.theme_actions["system"].isChecked():
+        if layout_memory.remembered_theme() == "system":
             theme.apply("system")
 
     def _show_help(self) -> None:
