@@ -39,11 +39,12 @@ def by_dijkstra3d(inside):
     return paths[np.isfinite(paths)].mean() / (len(inside) - 1)
 
 
-def against(title, volume, key, peer, target):
+def against(title, volume, key, peer, target, phases=tuple(sofcview.Phase)):
+    """Ours always does the three phases; the peer does `phases`."""
     sofcview.measure(anode(32), only=[key])
     found, own_s = timed(lambda: sofcview.measure(volume, only=[key]))
-    theirs, their_s = timed(lambda: [peer(volume.labels == phase) for phase in range(3)])
-    apart = max(abs(found[key, phase] / theirs[phase] - 1) for phase in sofcview.Phase)
+    theirs, their_s = timed(lambda: {phase: peer(volume.labels == phase) for phase in phases})
+    apart = max(abs(found[key, phase] / theirs[phase] - 1) for phase in phases)
     report(
         f"{title}: {own_s:.2f} s against {their_s:.2f} s, {apart:.2%} apart",
         f"{their_s / own_s:.1f} times",
@@ -58,7 +59,7 @@ def areas_and_tpb(volume):
     their_s = median_seconds(
         lambda: (
             metrics.specific_surface_area(volume.labels, device="cpu"),
-            metrics.triple_phase_boundary(volume.labels),
+            metrics.triple_phase_boundary(volume.labels.view(np.int8)),
         ),
         1,
     )
@@ -80,9 +81,9 @@ def whole_command():
 
 if __name__ == "__main__":
     whole_command()
-    for side in (128, 256):
-        against(
-            f"tortuosity factors of {side}³", anode(side), "tortuosity_factor", by_taufactor, "3"
-        )
+    tau = "tortuosity_factor", by_taufactor, "3"
+    against("tortuosity factors of 128³", anode(128), *tau)
+    # TauFactor takes minutes for all three, so it gets the best connected.
+    against("of 256³, the peer's for the ceramic alone", anode(256), *tau, [sofcview.Phase.CERAMIC])
     areas_and_tpb(anode(200))
     against("geodesic tortuosities of 200³", anode(200), "geodesic_tortuosity", by_dijkstra3d, "2")
