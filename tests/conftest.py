@@ -5,10 +5,12 @@ import sys
 from pathlib import Path
 
 import pytest
+import tifffile
 from hypothesis import HealthCheck, settings
 from PIL import Image
-from support import ROOT, outside_data, picture_of, section
+from support import BATCH_FACTS, ROOT, outside_data, picture_of, section
 
+import sofcview
 from sofcview import configure
 from sofcview.cli.main import main
 
@@ -83,3 +85,19 @@ def cli(capsys):
         return status, json.loads(out, parse_constant=pytest.fail) if out else None, err
 
     return run
+
+
+@pytest.fixture(scope="session")
+def week(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("week")
+    for seed, name in enumerate(["new/a.tif", "new/b.tif", "aged 100% #1?/it's.tif"]):
+        (folder / name).parent.mkdir(exist_ok=True)
+        tifffile.imwrite(folder / name, picture_of(section(192, seed)))
+    sofcview.batch(folder / "week.sofc", [folder], **BATCH_FACTS)
+    return folder
+
+
+@pytest.fixture
+def moved(week, tmp_path):
+    """A copy elsewhere, with new dates on its files."""
+    return shutil.copytree(week, tmp_path / "on a stick #2?", copy_function=shutil.copy)

@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from sofcview import Parameters, generate
+from sofcview import ImageSetup, Parameters, generate
 
 ROOT = Path(__file__).resolve().parents[1]
+BATCH_FACTS = {"setup": ImageSetup(pixel_nm=50), "brighter": "ceramic"}
 NEBULA_REFERENCE = ROOT / "tests" / "data" / "nebula_reference"
 ANODE = Parameters.from_fractions(0.3, 0.28, 2.4, 2.0, 2.6, 2.0)
 needs_torch = pytest.mark.skipif(find_spec("torch") is None, reason="needs the extra 'train'")
@@ -39,3 +40,7 @@ def text_of(pdf):
     if shutil.which("pdftotext") is None:
         pytest.skip("pdftotext is not installed")
     return " ".join(subprocess.check_output(["pdftotext", pdf, "-"], encoding="utf-8").split())
+
+
+def rows_by_name(overview):
+    return {row.name: row for sample in overview.samples for row in sample.images}

@@ -1,24 +1,19 @@
 import json
 import os
-import shlex
 import shutil
 import sqlite3
 import subprocess
 import sys
-from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
-import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT, picture_of, section
+from support import ROOT, rows_by_name
 
 import sofcview
 from sofcview import BrushStroke, ImageSetup, InputError, Micrograph, Phase
 from sofcview.microstructure.choices import Structure, VolumeChoices
-from sofcview.projects.commands import _for_powershell, command_line, reconstruct_arguments
 from sofcview.projects.comparison import Comparison
 from sofcview.projects.encoding import decode
 from sofcview.projects.history import History
@@ -28,132 +23,10 @@ from sofcview.projects.project_file import ProjectFile
 from sofcview.projects.provenance import find_missing, recipe_of, relink
 from sofcview.projects.result import Level
 from sofcview.topology.settings import Region, TopologySettings
-from sofcview.workflows import batch as batches
 from sofcview.workflows.study_record import decode_study
 
-FACTS = {"setup": ImageSetup(pixel_nm=50), "brighter": "ceramic"}
 FORMAT_1 = ROOT / "tests" / "data" / "project_format_1"
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-
-
-@pytest.fixture(scope="module")
-def week(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("week")
-    for seed, name in enumerate(["new/a.tif", "new/b.tif", "aged 100% #1?/it's.tif"]):
-        (folder / name).parent.mkdir(exist_ok=True)
-        tifffile.imwrite(folder / name, picture_of(section(192, seed)))
-    sofcview.batch(folder / "week.sofc", [folder], **FACTS)
-    return folder
-
-
-@pytest.fixture
-def moved(week, tmp_path):
-    """A copy elsewhere, with new dates on its files."""
-    return shutil.copytree(week, tmp_path / "on a stick #2?", copy_function=shutil.copy)
-
-
-@pytest.fixture
-def analysed(monkeypatch):
-    """The names of the images that batches analyse."""
-    names, analyse = [], batches.analyse
-    monkeypatch.setattr(
-        batches, "analyse", lambda r, *rest: (names.append(r.images[0].name), analyse(r, *rest))[1]
-    )
-    return names
-
-
-def rows(overview):
-    return {row.name: row for sample in overview.samples for row in sample.images}
-
-
-def test_a_moved_project_needs_nothing_computed_again(week, moved, analysed):
-    before, after = (
-        rows(sofcview.open_project(week / "week.sofc")),
-        rows(sofcview.batch(moved / "week.sofc")),
-    )
-    assert analysed == []
-    assert [row.result for row in after.values()] == [row.result for row in before.values()]
-    assert {row.status for row in after.values()} == {Status.CURRENT}
-    assert all(
-        moved in entry.source.parents
-        for entry in ProjectFile(moved / "week.sofc").load().project.entries
-    )
-
-
-def test_a_batch_gives_what_predict_gives_and_each_result_can_be_made_again(week):
-    row = rows(sofcview.open_project(week / "week.sofc"))["a.tif"]
-    alone = sofcview.predict(week / "new" / "a.tif", **FACTS)
-    assert row.result.parameters == alone.parameters
-    assert np.array_equal(row.load_pictures().images[0].phases, alone.phase_map())
-    assert sofcview.analyse(row.result.recipe, Level.SECTION).result.values == row.result.values
-
-
-def test_a_changed_file_or_setting_makes_a_result_stale_and_only_that_is_redone(moved, analysed):
-    path = moved / "new" / "a.tif"
-    dates = path.stat()
-    sofcview.batch(moved / "week.sofc")
-    tifffile.imwrite(path, picture_of(section(192, 77)))
-    os.utime(path, ns=(dates.st_atime_ns, dates.st_mtime_ns))
-    (moved / "new" / "b.txt").write_text("a microscope's text file")
-    found = rows(sofcview.open_project(moved / "week.sofc"))
-    assert [(row.status, row.result) for row in (found["a.tif"], found["b.tif"])] == [
-        (Status.STALE, None)
-    ] * 2
-    sofcview.batch(moved / "week.sofc")
-    assert sorted(analysed) == ["a.tif", "b.tif"]
-
-    file = ProjectFile(moved / "week.sofc")
-    project = file.load().project
-    project.entries[0].setup = ImageSetup(pixel_nm=25)
-    file.save(project)
-    assert (
-        "its settings changed"
-        in rows(sofcview.open_project(file.path))[project.entries[0].name].message
-    )
-
-
-def test_a_bad_file_costs_only_itself(moved, cli):
-    (moved / "new" / "broken.tif").write_bytes((moved / "new" / "a.tif").read_bytes()[:999])
-    originals = {path: path.read_bytes() for path in moved.rglob("*.tif")}
-    status, found, error = cli(
-        "batch",
-        moved / "week.sofc",
-        moved / "new",
-        "--pixel-nm",
-        50,
-        "--brighter",
-        "ceramic",
-        "-o",
-        moved / "t.csv",
-    )
-    assert status == 2 and "broken.tif" in error
-    assert [row["name"] for row in found if "error" in row] == ["broken.tif"]
-    assert len(found) == 4 and "it's.tif" in (moved / "t.csv").read_text("utf-8-sig")
-    assert originals == {path: path.read_bytes() for path in originals}
-
-
-def test_a_stopped_batch_carries_on(week, tmp_path, analysed):
-    def stop_after_one(*_):
-        if ProjectFile(path)._outcomes:
-            progress.cancelled.set()
-
-    path, progress = tmp_path / "p.sofc", sofcview.Progress(stop_after_one)
-    with pytest.raises(sofcview.Cancelled):
-        sofcview.batch(path, [week], workers=1, progress=progress, **FACTS)
-    done = {name for name, row in rows(sofcview.open_project(path)).items() if row.result}
-    analysed.clear()
-    assert all(row.result for row in rows(sofcview.batch(path)).values())
-    assert done and not done & set(analysed)
-
-
-def test_dask_gives_the_same_results(week, tmp_path):
-    distributed = pytest.importorskip("distributed", reason="needs the extra 'cluster'")
-    with distributed.LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
-        found = sofcview.batch(
-            tmp_path / "p.sofc", [week], scheduler=cluster.scheduler_address, **FACTS
-        )
-    for name, row in rows(sofcview.open_project(week / "week.sofc")).items():
-        assert rows(found)[name].result.values == row.result.values
 
 
 def test_missing_images_keep_their_results_and_are_found_even_if_renamed(moved, tmp_path):
@@ -165,7 +38,7 @@ def test_missing_images_keep_their_results_and_are_found_even_if_renamed(moved, 
     (lost,) = (entry for entry in project.entries if entry.name == "a.tif")
     lost.source = moved / "new" / "a.tif"
     file.save(project)
-    row = rows(sofcview.open_project(file.path))["a.tif"]
+    row = rows_by_name(sofcview.open_project(file.path))["a.tif"]
     assert row.status is Status.MISSING and row.result
     relink(find_missing(project, tmp_path / "archive"))
     assert lost.source == tmp_path / "archive" / "renamed.tif"
@@ -264,7 +137,9 @@ def test_a_damaged_project_opens_or_gives_a_clear_error(week, tmp_path, random):
     )
     try:
         assert all(
-            row.load_pictures() for row in rows(sofcview.open_project(path)).values() if row.result
+            row.load_pictures()
+            for row in rows_by_name(sofcview.open_project(path)).values()
+            if row.result
         )
     except InputError as error:
         assert str(path) in str(error)
@@ -363,9 +238,9 @@ for room in (0, 5_000, 100_000, path.stat().st_size + 50_000):
 @needs_fork
 def test_a_disk_that_fills_during_a_save_loses_nothing(week, moved):
     subprocess.run([sys.executable, "-c", FULL_DISK, moved / "week.sofc"], check=True)
-    assert [row.result for row in rows(sofcview.open_project(moved / "week.sofc")).values()] == [
-        row.result for row in rows(sofcview.open_project(week / "week.sofc")).values()
-    ]
+    assert [
+        row.result for row in rows_by_name(sofcview.open_project(moved / "week.sofc")).values()
+    ] == [row.result for row in rows_by_name(sofcview.open_project(week / "week.sofc")).values()]
     assert not list(moved.glob(".partial*"))
 
 
@@ -381,26 +256,3 @@ def test_undo_and_redo_cover_edits_and_removals(tmp_path):
     assert history.redo() == [second] and second.setup.pixel_nm == 9
     second.sample.notes = "a new branch"
     assert history.redo() == [] and first in project.entries
-
-
-@pytest.mark.parametrize("pooled", [1, 2])
-def test_the_copied_command_repeats_a_result(moved, cli, monkeypatch, pooled):
-    project = ProjectFile(moved / "week.sofc").load().project
-    entries = project.entries[:3]
-    stroke = BrushStroke("pore", ((10.123456789, 20), (14, 22)), 2.5)
-    entries[0].setup = ImageSetup(
-        scale_bar=(40.0, 2000.0), masks=(((-3, 0), (30, 0), (0, 30)),), strokes=(stroke,)
-    )
-    entries[0].volume_choices = VolumeChoices(3, Structure.GRAINS, side_voxels=16)
-    entries[2].setup = replace(entries[2].setup, strokes=(stroke,))
-    recipe = recipe_of(entries[:pooled], entries, project.model)
-    result = sofcview.analyse(recipe, Level.SECTION).result
-    monkeypatch.chdir(moved)
-    _, *arguments = shlex.split(command_line(reconstruct_arguments(recipe, result.brighter)))
-    status, found, _ = cli(*arguments, "--quick")
-    assert (status, found["seed"], found["structure"]["used"]) == (0, 3, "grains")
-    assert found["descriptors"]["tpb_per_um2"] == vars(result.values["tpb_per_um2"])
-
-
-def test_powershell_takes_a_name_as_text():
-    assert _for_powershell(str(Path("a'b $(x) ’;.tif"))) == "'a''b $(x) ’’;.tif'"
