@@ -1,13 +1,18 @@
 """A model's ONNX files, ready to run."""
 
 import hashlib
+import os
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 from sofcview.core.errors import InputError
 from sofcview.files.access import reading
+
+# Otherwise ONNX Runtime, as it loads, stores a device id and reports to its maker. Its own switch,
+# `disable_telemetry_events`, comes too late for that, but is the one that older versions obey.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
 
 
 class Networks:
