@@ -65,11 +65,33 @@ def test_the_engines_agree_on_real_patterns_and_under_a_mask(name):
     region = None if name else Region(mask=abs(grid((120, 120)) - 10) < 15)
     ours, theirs = (
         analyse_topology(image, 2, settings=TopologySettings(engine=engine), region=region)
-        for engine in ("cripser", "homcloud")
+        for engine in ("builtin", "homcloud")
     )
     for degree in (0, 1):
         assert pairs(ours, degree) == pairs(theirs, degree) != []
     assert ours.features.values == pytest.approx(theirs.features.values, rel=0.01)
+
+
+@given(phases(), st.integers(2, 40), st.booleans())
+def test_pairs_equal_cripsers_among_ties_and_under_a_mask(drawn, levels, is_masked):
+    depths = np.random.default_rng(levels).integers(1, levels, drawn.shape)
+    distance_px = np.where(drawn, -1.0, 1.0) * depths
+    valid = abs(grid(drawn.shape)) > 2 if is_masked else None
+    ours, theirs = (diagrams_of(distance_px, valid, 1, name) for name in ("builtin", "cripser"))
+    for found, expected in zip(ours, theirs, strict=True):
+        assert sorted(found.finite_pairs.tolist()) == sorted(expected.finite_pairs.tolist())
+        places = found.deaths if found.degree else found.births
+        assert np.array_equal(distance_px[found.rows, found.columns], places)
+
+
+def test_a_large_images_pairs_equal_cripsers():
+    image = pattern_image(600, 7, 0.3, 0)
+    ours, theirs = (
+        analyse_topology(image, settings=TopologySettings(engine=name))
+        for name in ("builtin", "cripser")
+    )
+    for degree in (0, 1):
+        assert pairs(ours, degree) == pairs(theirs, degree) != []
 
 
 @needs_homcloud

@@ -53,7 +53,7 @@ def _add_settings(command: ArgumentParser) -> None:
     add_reading_options(command, "without one, lengths are in pixels")
     add("--binary", action="store_true", help="take two-level images as they are")
     add("--preset", choices=("default", "paper"), default="default", help="paper: literal counts")
-    add("--engine", choices=("cripser", "homcloud"), type=str.lower, default="cripser")
+    add("--engine", choices=("builtin", "cripser", "homcloud"), type=str.lower, default="builtin")
 
     add = command.add_argument_group(
         "preparation, which follows each image unless set"

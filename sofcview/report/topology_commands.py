@@ -12,7 +12,13 @@ from sofcview.core.image_setup import ImageSetup
 from sofcview.files import folders
 from sofcview.projects.commands import numbers, option, setup_arguments
 from sofcview.topology.analysis import Analysis
-from sofcview.topology.settings import Region, Scales, TopologySettings, shared_feature_size
+from sofcview.topology.settings import (
+    BUILT_IN,
+    Region,
+    Scales,
+    TopologySettings,
+    shared_feature_size,
+)
 from sofcview.topology.study import Study
 from sofcview.topology.study_images import StudyImage
 
@@ -108,7 +114,7 @@ def _settings_arguments(settings: TopologySettings) -> list[str]:
     return [
         *["--binary"] * preparation.binary,
         *option("preset", None if settings.preset == "default" else settings.preset),
-        *option("engine", None if settings.engine == "cripser" else settings.engine),
+        *option("engine", None if settings.engine == BUILT_IN else settings.engine),
         *option("denoise", None if preparation.denoise == 1 else preparation.denoise),
         *option("background", preparation.background_px),
         *option("threshold", preparation.threshold or None),

@@ -33,11 +33,15 @@ from sofcview.report.study_figures import CONDITION, Variable
 from sofcview.report.topology_commands import study_command
 from sofcview.topology.analysis import Analysis
 from sofcview.topology.features import KINDS
-from sofcview.topology.settings import Scales, TopologySettings
+from sofcview.topology.settings import BUILT_IN, Scales, TopologySettings
 from sofcview.topology.study import Study
 
 _TABLE_HALVES = [[key for key, kind in KINDS.items() if kind.degree == degree] for degree in (0, 1)]
-_ENGINES = {"cripser": "Cubical Ripser [@cripser]", "homcloud": "HomCloud [@homcloud]"}
+_ENGINES = {
+    BUILT_IN: "a union-find algorithm",
+    "cripser": "Cubical Ripser [@cripser]",
+    "homcloud": "HomCloud [@homcloud]",
+}
 
 
 def topology_document(analyses: Sequence[Analysis], arguments: Sequence[str] = ()) -> Document:
@@ -210,7 +214,7 @@ def _ending(paragraph: str, settings: TopologySettings, record: dict[str, str]) 
     return [
         *methods_section(paragraph),
         Heading("In detail", 2),
-        *captions(*text.method_paragraphs(settings.engine)),
+        *captions(*text.method_paragraphs()),
         Heading("Provenance"),
         record_table(record),
     ]

@@ -135,13 +135,12 @@ def settings_statement(settings: TopologySettings) -> str:
     return "; ".join(f"{key}: {value}" for key, value in given.items() if value is not None)
 
 
-def method_paragraphs(engine: str) -> list[str]:
+def method_paragraphs() -> list[str]:
     return [
         "Each pixel gets its Euclidean distance from the boundary between the phases, negative "
         "inside the phase. As a threshold on that distance rises, the phase grows from its middle "
         "lines outwards. A pair records the distances at which a domain (zeroth diagram) or a hole "
-        "(first diagram) is born and dies; its lifetime is the difference. Pairs were computed "
-        f"with {engine}.",
+        "(first diagram) is born and dies; its lifetime is the difference.",
         *(f"{kind.label}. {kind.meaning}." for kind in KINDS.values()),
         "Arcs, small arcs and narrow domains must outlive the lifetime floor. Domains that touch "
         "one patch of the mask count as one, and a ring that the mask cuts is not counted. "

@@ -1,16 +1,14 @@
 """The zeroth and first persistence diagrams of a signed distance. The phase is 4-connected."""
 
 from dataclasses import dataclass
-from functools import cache
-from importlib import machinery, util
-from types import ModuleType
 
 import numpy as np
 from scipy import ndimage
 
 from sofcview.core.progress import SILENT, Progress
-from sofcview.topology import homcloud_engine
+from sofcview.topology import basins, homcloud_engine
 from sofcview.topology.halves import both
+from sofcview.topology.settings import BUILT_IN
 
 EIGHT_NEIGHBOURS = np.ones((3, 3), bool)
 # Stands for infinity inside the engines.
@@ -48,7 +46,7 @@ def diagrams_of(
     distance_px: np.ndarray,
     valid: np.ndarray | None,
     pixel: float,
-    engine: str = "cripser",
+    engine: str = BUILT_IN,
     progress: Progress = SILENT,
 ) -> tuple[Diagram, Diagram]:
     filtrations = [distance_px, distance_px]
@@ -58,8 +56,11 @@ def diagrams_of(
     if engine == "homcloud":
         tables = homcloud_engine.pair_tables(filtrations[0], filtrations[1], progress)
     else:
+        pair_table = basins.pair_table
+        if engine == "cripser":
+            from sofcview.topology.cripser_engine import pair_table
         tables = both(
-            lambda degree: _CRIPSER[degree](filtrations[degree]), (0, 1), distance_px.size
+            lambda degree: pair_table(filtrations[degree], degree), (0, 1), distance_px.size
         )
     diagrams = []
     for degree, table in enumerate(tables):
@@ -110,37 +111,3 @@ def _without_cut(diagram: Diagram, distance_px: np.ndarray, valid: np.ndarray) -
     suspects = suspects[np.argsort(-diagram.lifetimes[suspects], kind="stable")]
     dropped = suspects[np.unique(owner[suspects], return_index=True)[1]]
     return diagram.only(np.delete(np.arange(len(diagram)), dropped))
-
-
-def _cripser_zeroth(filtration: np.ndarray) -> np.ndarray:
-    """Domains are the holes of the negated image, which cripser finds in half the time."""
-    framed = np.pad(-filtration, 1, constant_values=-2 * _BEYOND)
-    table = _cripser("tcripser").computePH(framed, maxdim=1, top_dim=True)
-    return table[:, [2, 1, 6, 7]] * [-1, -1, 1, 1] - [0, 0, 1, 1]
-
-
-def _cripser_first(filtration: np.ndarray) -> np.ndarray:
-    table = _cripser("_cripser").computePH(np.ascontiguousarray(filtration), maxdim=1, top_dim=True)
-    return table[:, [1, 2, 6, 7]]
-
-
-_CRIPSER = (_cripser_zeroth, _cripser_first)
-
-
-@cache
-def _cripser(name: str) -> ModuleType:
-    """One compiled module alone: `import cripser` also imports torch wherever that is installed."""
-    package = util.find_spec("cripser")
-    spec = package and machinery.PathFinder.find_spec(
-        f"cripser.{name}", package.submodule_search_locations
-    )
-    if spec is None or spec.loader is None:
-        raise ModuleNotFoundError(f"No module named 'cripser.{name}'")
-    module = util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
-
-
-for _name in ("_cripser", "tcripser"):
-    # Now, so that two threads never load one at once.
-    _cripser(_name)

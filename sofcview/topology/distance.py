@@ -65,7 +65,7 @@ def _with_whole_ridges(distance: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def _rounded(distance: float) -> float:
-    """cripser sorts short numbers a third faster."""
+    """Finer steps are rounding errors, each of which would make a pair."""
     return np.rint(distance * _STEPS_PER_PIXEL) / _STEPS_PER_PIXEL
 
 

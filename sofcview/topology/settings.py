@@ -12,6 +12,9 @@ from sofcview.core.errors import InputError
 from sofcview.core.image_setup import Box
 
 PHASES = ("dark", "bright")
+BUILT_IN = "builtin"
+# They give the same pairs.
+ENGINES = {BUILT_IN: "Built in", "cripser": "cripser", "homcloud": "HomCloud"}
 # The paper's σ, weight and ranges are our defaults for stripes of this width.
 PAPER_FEATURE_SIZE_NM = 6.0
 _PAPER_CHARACTERISTIC_NM = 4.0
@@ -84,7 +87,7 @@ class TopologySettings:
 
     preparation: Preparation = Preparation()
     preset: str = "default"
-    engine: str = "cripser"
+    engine: str = BUILT_IN
     feature_size: float | None = None
     characteristic: float | None = None
     lifetime_floor: float | None = None
@@ -96,8 +99,8 @@ class TopologySettings:
     def __post_init__(self) -> None:
         if self.preset not in ("default", "paper"):
             raise InputError(f"The preset is default or paper, not '{self.preset}'.")
-        if self.engine not in ("cripser", "homcloud"):
-            raise InputError(f"The engine is cripser or homcloud, not '{self.engine}'.")
+        if self.engine not in ENGINES:
+            raise InputError(f"The engines are {', '.join(ENGINES)}, not '{self.engine}'.")
         _require_between("feature size", self.feature_size, 1e-3, 1e9)
         _require_between("characteristic scale", self.characteristic, 1e-3, 1e9)
         _require_between("lifetime floor", self.lifetime_floor, 0, 1e9)

@@ -12,7 +12,7 @@ from sofcview.topology.binarise import binarise
 from sofcview.topology.forest import PIECES_PER_SIDE
 from sofcview.topology.halves import one_after_the_other
 from sofcview.topology.pattern import SMALLEST_SIDE_PX, Pattern, prepare
-from sofcview.topology.settings import PHASES, Preparation, Region, TopologySettings
+from sofcview.topology.settings import BUILT_IN, PHASES, Preparation, Region, TopologySettings
 from sofcview.topology.survey import Survey, counts_whole_pixels, signed_distance_px, survey
 
 _PIECE_PIXELS_PER_FEATURE = 6
@@ -96,7 +96,7 @@ def _measure_pieces(
     progress: Progress,
 ) -> PieceSurveys:
     # The engines agree pair for pair, and HomCloud takes seconds to start.
-    settings, zoom = replace(settings, engine="cripser"), 1.0
+    settings, zoom = replace(settings, engine=BUILT_IN), 1.0
     if not counts_whole_pixels(pattern, settings):
         # Features hardly depend on the grid then, and wide stripes need far fewer pixels.
         smallest = _SMALLEST_COARSE_SIDE_PX / min(pattern.level.shape)

@@ -16,7 +16,7 @@ from sofcview.gui import style
 from sofcview.gui.topology.choices import TopologyChoices
 from sofcview.topology import homcloud_engine
 from sofcview.topology.binarise import Recipe
-from sofcview.topology.settings import Preparation, Scales, TopologySettings
+from sofcview.topology.settings import ENGINES, Preparation, Scales, TopologySettings
 
 # The background slider's steps to a doubling of σ.
 _STEPS_PER_OCTAVE = 8
@@ -135,10 +135,10 @@ class ScalesBox(QGroupBox):
         )
         self.preset.addItem("Follow the image", "default")
         self.preset.addItem("The paper's, literally", "paper")
-        self.engine.addItem("cripser", "cripser")
-        self.engine.addItem("HomCloud", "homcloud")
+        for key, name in ENGINES.items():
+            self.engine.addItem(name, key)
         hint = "" if homcloud_engine.is_installed() else f" {homcloud_engine.NOT_INSTALLED}"
-        self.engine.setToolTip(f"<p>Both give the same pairs; cripser is faster.{hint}</p>")
+        self.engine.setToolTip(f"<p>All give the same pairs.{hint}</p>")
         self.reset_button = style.tool_button("Defaults", "")
         self.fields: dict[str, QLineEdit] = {}
         layout = QGridLayout(self)
