@@ -3,7 +3,7 @@ import os
 import numpy as np
 import pytest
 import tifffile
-from support import BATCH_FACTS, picture_of, rows_by_name, section
+from support import ANODE, BATCH_FACTS, picture_of, rows_by_name, section
 
 import sofcview
 from sofcview import ImageSetup
@@ -87,6 +87,11 @@ def test_a_bad_file_costs_only_itself(moved, cli):
     assert [row["name"] for row in found if "error" in row] == ["broken.tif"]
     assert len(found) == 4 and "it's.tif" in (moved / "t.csv").read_text("utf-8-sig")
     assert originals == {path: path.read_bytes() for path in originals}
+
+
+def test_a_volume_beside_the_images_is_no_image(moved):
+    sofcview.write_volume(sofcview.generate(ANODE, 8), moved / "new" / "volume.tif")
+    assert "volume.tif" not in rows_by_name(sofcview.batch(moved / "week.sofc", [moved]))
 
 
 def test_a_stopped_batch_carries_on(week, tmp_path, analysed):

@@ -7,7 +7,12 @@ import pytest
 import sofcview
 from sofcview import BrushStroke, ImageSetup
 from sofcview.microstructure.choices import Structure, VolumeChoices
-from sofcview.projects.commands import _for_powershell, command_line, reconstruct_arguments
+from sofcview.projects.commands import (
+    _for_powershell,
+    command_line,
+    printed_command,
+    reconstruct_arguments,
+)
 from sofcview.projects.project_file import ProjectFile
 from sofcview.projects.provenance import recipe_of
 from sofcview.projects.result import Level
@@ -30,6 +35,14 @@ def test_the_copied_command_repeats_a_result(moved, cli, monkeypatch, pooled):
     status, found, _ = cli(*arguments, "--quick")
     assert (status, found["seed"], found["structure"]["used"]) == (0, 3, "grains")
     assert found["descriptors"]["tpb_per_um2"] == vars(result.values["tpb_per_um2"])
+
+
+def test_a_printed_command_names_no_folder_above_its_files(tmp_path):
+    def printed(*paths):
+        return shlex.split(printed_command(["compare", *paths]).replace("\\", "/"))[2:]
+
+    assert printed(tmp_path / "-a.tif", tmp_path / "b" / "c.tif") == ["./-a.tif", "b/c.tif"]
+    assert printed(Path.home() / "a.tif", Path(tmp_path.anchor, "b.tif")) == ["a.tif", "b.tif"]
 
 
 def test_powershell_takes_a_name_as_text():

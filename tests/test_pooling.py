@@ -90,4 +90,4 @@ def test_the_count_is_the_fewest_that_halves(shrinking, fixed, images):
 def test_the_advice_names_what_images_cannot_mend():
     advice = parameter_advice({"lambda_y": 4, "p1": 4, "p2": None})
     assert "4 for λY, p1" in advice
-    assert "No number would for p2" in advice
+    assert "cannot halve those of p2" in advice

@@ -18,9 +18,10 @@ from sofcview.projects.comparison import Comparison
 from sofcview.projects.encoding import decode
 from sofcview.projects.history import History
 from sofcview.projects.library import Entry, Project, Sample
+from sofcview.projects.missing_images import find_missing, relink
 from sofcview.projects.overview import Status
 from sofcview.projects.project_file import ProjectFile
-from sofcview.projects.provenance import find_missing, recipe_of, relink
+from sofcview.projects.provenance import recipe_of
 from sofcview.projects.result import Level
 from sofcview.topology.settings import Region, TopologySettings
 from sofcview.workflows.study_record import decode_study

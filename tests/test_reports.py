@@ -88,9 +88,22 @@ def test_every_format_has_the_provenance_and_the_warnings(overview, project, tmp
         *(result.version, "sofcview reconstruct", "brighter solid: ceramic", "µm⁻²"),
     ):
         assert wanted in words
+    assert project.parent.name not in words
     if kind != "csv":
-        assert "trained on simulated backscatter images" in words
+        assert words.count("trained on simulated backscatter images") == 1
         assert "[1] Predicting the 3D microstructure" in words and "[@" not in words
+
+
+def test_a_mean_does_not_shrink_the_errors_that_its_images_share(overview):
+    sample, key = overview.samples[0], "tpb_per_um2"
+    row = sample.images[0]
+    own, (image,) = row.estimate(key), row.result.recipe.images
+    recipes = (replace(row.result.recipe, images=(replace(image, sha256=n),)) for n in range(400))
+    rows = [replace(row, result=replace(row.result, recipe=recipe)) for recipe in recipes]
+    mean, count = replace(sample, images=rows).mean(key)
+    shared = row.result.shared_variances[key]
+    assert count == 400 and 0.01 < shared < 0.9
+    assert mean.high - mean.value == pytest.approx((own.high - own.value) * shared**0.5, rel=0.15)
 
 
 def test_the_table_has_numbers_only_where_they_hold(overview, tmp_path):
@@ -157,6 +170,7 @@ def test_long_tables_and_words_stay_on_the_page(tmp_path):
 def test_one_solid_is_never_drawn_as_nickel(overview):
     document = document_of(row := row_named(overview, "one solid.png"))
     assert document.blocks[0].text.startswith("Analysed anyway:")
+    assert str([*document.text_rows()]).count("convolutional networks") == 1
     pictures = row.load_pictures()
     pictures.corner.labels[:] = 1
     volume = document_of(Analysis(row.result, pictures)).pictures[0]

@@ -15,12 +15,12 @@ from sofcview.core.estimate import Estimate
 from sofcview.core.progress import Progress
 from sofcview.core.volume import Volume
 from sofcview.files.checksums import fingerprint_of
-from sofcview.files.folders import images_in
 from sofcview.inference.structures import FittedStructures
 from sofcview.microstructure.choices import structure_named
 from sofcview.projects.comparison import Comparison, Side
 from sofcview.report import comparison_text
 from sofcview.workflows.compare import compare, round_trip
+from sofcview.workflows.predict import sections_in
 from sofcview.workflows.reports import document_of
 
 
@@ -84,7 +84,7 @@ def _open(side: Namespace, progress: Progress) -> Volume | FittedStructures:
             side.volume, side.voxel_nm, side.labels, shape=side.shape, progress=progress
         )
     images = [
-        image for path in side.sample for image in (images_in(path) if path.is_dir() else [path])
+        image for path in side.sample for image in (sections_in(path) if path.is_dir() else [path])
     ]
     if not images:
         raise InputError(f"{side.sample[0]}: there are no images directly in this folder.")

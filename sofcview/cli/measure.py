@@ -11,7 +11,7 @@ from sofcview.files.access import require_not_source, require_writable
 from sofcview.files.tables import write_csv
 from sofcview.files.volumes import read_volume
 from sofcview.report.tables import descriptor_rows
-from sofcview.workflows.export import export_volume, exported_paths
+from sofcview.workflows.export import export_volume, exported_paths, surface_note
 
 
 def open_volume(options: Namespace, progress: Progress) -> Volume:
@@ -51,6 +51,6 @@ def run_export(options: Namespace, progress: Progress) -> Outcome:
         "shape": volume.labels.shape,
         "voxel_nm": volume.voxel_nm,
     }
-    return Outcome(
-        document, f"Wrote {', '.join(map(str, paths))}: {volume.size_text}, with lengths in µm."
-    )
+    text = f"Wrote {', '.join(map(str, paths))}: {volume.size_text}, with lengths in µm."
+    note = options.output.suffix.lower() == ".stl" and surface_note(volume)
+    return Outcome(document, text, [note] if note else [])

@@ -1,9 +1,10 @@
-"""`sofcview dataset`, `train`, `evaluate` and `models`."""
+"""`sofcview dataset`, `train`, `evaluate` and `models`. Each loads only what it uses."""
 
 from argparse import Namespace
 from dataclasses import replace
 from typing import Any
 
+import sofcview
 from sofcview.cli.output import Outcome, table
 from sofcview.core.progress import Progress
 from sofcview.files.model_folders import (
@@ -12,20 +13,15 @@ from sofcview.files.model_folders import (
     read_model_record,
 )
 from sofcview.report import evaluation_tables
-from sofcview.training.conditions import Conditions
-from sofcview.training.order import Order
-from sofcview.workflows.dataset import Plan, make_dataset
-from sofcview.workflows.evaluate import evaluate
-from sofcview.workflows.train import train
 
 _SHOWN_LOSS_STEPS = 50
 
 
 def run_dataset(options: Namespace, progress: Progress) -> Outcome:
-    plan = Plan(
+    plan = sofcview.Plan(
         _conditions(options), options.seed, options.size, options.engine, options.images_only
     )
-    dataset = make_dataset(
+    dataset = sofcview.make_dataset(
         options.output,
         options.cases,
         plan,
@@ -42,7 +38,7 @@ def run_dataset(options: Namespace, progress: Progress) -> Outcome:
 
 def run_train(options: Namespace, progress: Progress) -> Outcome:
     backbone = {"backbone": options.backbone.removeprefix("timm/")} if options.backbone else {}
-    order = Order(_conditions(options), options.recipe, options.effort, **backbone)
+    order = sofcview.Order(_conditions(options), options.recipe, options.effort, **backbone)
     loss = ""
 
     def note_loss(network: str, losses: list[float]) -> None:
@@ -54,7 +50,7 @@ def run_train(options: Namespace, progress: Progress) -> Outcome:
         learning = activity.startswith(("Training", "Learning"))
         progress.part(share_done, 1, activity + (loss if learning else ""))
 
-    folder = train(
+    folder = sofcview.train(
         options.name,
         order,
         folder=options.output,
@@ -70,7 +66,7 @@ def run_train(options: Namespace, progress: Progress) -> Outcome:
 
 
 def run_evaluate(options: Namespace, progress: Progress) -> Outcome:
-    record = evaluate(
+    record = sofcview.evaluate(
         options.dataset,
         options.output,
         options.model,
@@ -90,12 +86,12 @@ def run_models(options: Namespace, progress: Progress) -> Outcome:
     return Outcome(entries, table([[entry["name"], entry["summary"]] for entry in entries]))
 
 
-def _conditions(options: Namespace) -> Conditions:
+def _conditions(options: Namespace) -> "sofcview.Conditions":
     names = ("pixel_nm", "kv", "electrons", "nickel", "ceramic", "pores")
     given = {name: value for name in names if (value := getattr(options, name)) is not None}
     if options.conditions is None:
-        return Conditions(**given)
-    return replace(Conditions.read(options.conditions), **given)
+        return sofcview.Conditions(**given)
+    return replace(sofcview.Conditions.read(options.conditions), **given)
 
 
 def _evaluation_text(record: dict[str, Any]) -> str:

@@ -19,8 +19,9 @@ from sofcview.inference.model_store import load_model
 from sofcview.inference.prediction import Prediction
 from sofcview.projects.encoding import encode
 from sofcview.report import tables
-from sofcview.report.methods import solids_statement
-from sofcview.workflows import predict as workflow
+from sofcview.report.statements import solids_statement
+from sofcview.workflows.export import save_phase_map
+from sofcview.workflows.predict import predict
 
 
 def run_predict(options: Namespace, progress: Progress) -> Outcome:
@@ -32,9 +33,9 @@ def run_predict(options: Namespace, progress: Progress) -> Outcome:
         part = progress.part(index / len(options.images), (index + 1) / len(options.images))
         try:
             map_path = phase_map_path(options, index)
-            prediction = workflow.predict(path, progress=part, **_for_one(chosen, options, index))
+            prediction = predict(path, progress=part, **_for_one(chosen, options, index))
             if map_path is not None:
-                workflow.save_phase_map(prediction, map_path, options.overwrite)
+                save_phase_map(prediction, map_path, options.overwrite)
         except InputError as error:
             entries.append({"file": str(path), "error": str(error)})
             errors.append(str(error))

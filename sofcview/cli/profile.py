@@ -13,7 +13,8 @@ from sofcview.descriptors.profile import Band
 from sofcview.files.access import require_not_source
 from sofcview.report.profile_text import METHOD, profile_rows
 from sofcview.workflows import profile as workflow
-from sofcview.workflows.predict import predict, save_phase_map
+from sofcview.workflows.export import save_phase_map
+from sofcview.workflows.predict import predict
 
 
 def run_profile(options: Namespace, progress: Progress) -> Outcome:

@@ -13,9 +13,9 @@ from sofcview.cli.predict import (
 from sofcview.core.errors import InputError
 from sofcview.core.progress import Progress
 from sofcview.files.access import require_not_source, require_writable
-from sofcview.report import methods, tables
+from sofcview.report import statements, tables
 from sofcview.workflows import reconstruct as workflow
-from sofcview.workflows.predict import save_phase_map
+from sofcview.workflows.export import save_phase_map
 
 
 def run_reconstruct(options: Namespace, progress: Progress) -> Outcome:
@@ -67,7 +67,7 @@ def run_reconstruct(options: Namespace, progress: Progress) -> Outcome:
     text = (
         f"{prediction_text(result.prediction)}\n\n"
         f"{table(tables.descriptor_rows(result.descriptors, sources=sources))}\n"
-        f"{methods.structure_statement(fitted)}\n{methods.anisotropy_statement(fitted)}\n"
+        f"{statements.structure_statement(fitted)}\n{statements.anisotropy_statement(fitted)}\n"
         f"{tables.descriptor_caption(result)}\n{tables.descriptor_advice(result.more_images)}\n\n"
         f"Wrote {outputs[0]} and {outputs[1]}."
     )

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from unicodedata import normalize
 
 from sofcview.cli.output import Outcome
@@ -13,8 +13,10 @@ from sofcview.files.access import require_not_source, require_writable
 from sofcview.projects.overview import Overview, Row, SampleRows
 from sofcview.projects.project_file import ProjectFile
 from sofcview.projects.provenance import overview_of
-from sofcview.report.document import Document
 from sofcview.workflows import reports
+
+if TYPE_CHECKING:
+    from sofcview.report.document import Document
 
 Named = TypeVar("Named", Row, SampleRows)
 
@@ -53,7 +55,7 @@ def check_figure_folder(options: Namespace) -> None:
         require_writable(options.figures / reports.CAPTIONS_FILE, options.overwrite)
 
 
-def write_report_files(document: Document, options: Namespace, progress: Progress) -> list[Path]:
+def write_report_files(document: "Document", options: Namespace, progress: Progress) -> list[Path]:
     paths = list(dict.fromkeys(options.output))
     step = 1 / max(len(paths) + bool(options.figures), 1)
     for index, path in enumerate(paths):

@@ -4,8 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from sofcview.report.tables import SPANNED
-
 
 class TextTable(QTableWidget):
     def __init__(self) -> None:
@@ -25,7 +23,6 @@ class TextTable(QTableWidget):
     def show_rows(self, rows: list[list[str]], tips: dict[str, str] | None = None) -> None:
         """The first holds the headings. `tips` explains rows, by their first cells."""
         self.rows = rows
-        self.clearSpans()
         self.setColumnCount(len(rows[0]))
         self.setRowCount(len(rows) - 1)
         self.setHorizontalHeaderLabels(rows[0])
@@ -38,9 +35,6 @@ class TextTable(QTableWidget):
                     item.setToolTip(f"<p>{tips[cells[0]]}</p>")
                 if cells[0] == rows[0][0] == "":
                     item.setFont(bold)
-                if text != SPANNED and cells[column + 1 : column + 2] == [SPANNED]:
-                    self.setSpan(row, column, 1, 1 + cells.count(SPANNED))
-                    item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
         self._share_width()
 
     def fit_width(self) -> None:

@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from sofcview.core.phases import Phase
+from sofcview.files.model_folders import CALIBRATION_FILE
 from sofcview.inference.calibration import Calibration
-from sofcview.inference.model import CALIBRATION_FILE, Model, Reading, Square
+from sofcview.inference.model import Model, Reading, Square
 from sofcview.inference.posterior import Posterior
 from sofcview.inference.section import Section
 from sofcview.inference.section_statistics import SectionStatistics

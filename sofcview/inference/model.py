@@ -13,8 +13,6 @@ from sofcview.inference.posterior import Posterior
 from sofcview.inference.section import Section
 from sofcview.microstructure.excursion_model import Parameters
 
-CALIBRATION_FILE = "calibration.json"
-
 
 @dataclass(frozen=True)
 class Square:

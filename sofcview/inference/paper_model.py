@@ -11,10 +11,11 @@ from sofcview.core.errors import InputError
 from sofcview.core.estimate import Notice
 from sofcview.core.phases import Phase
 from sofcview.core.threads import parallel_map
+from sofcview.files.model_folders import CALIBRATION_FILE
 from sofcview.files.records import read_record
 from sofcview.inference import paper_io
 from sofcview.inference.exclusion import blanked, included_count, mirrored_in
-from sofcview.inference.model import CALIBRATION_FILE, Model, Reading, Square
+from sofcview.inference.model import Model, Reading, Square
 from sofcview.inference.networks import Networks
 from sofcview.inference.parameter_fit import to_vector
 from sofcview.inference.pore_filling import pores_look_filled

@@ -30,6 +30,8 @@ class Prediction:
     readings: tuple[Reading, ...]
     posterior: Posterior
     warnings: tuple[Notice, ...]
+    # The warnings for which it would have been turned away, had the user not insisted.
+    objections: tuple[Notice, ...]
     # For each section, the share of its field that no other has shown; 0 for a repeat.
     new_shares: tuple[float, ...]
     # Nickel and ceramic cannot be told apart. The posterior then holds the pores' shapes alone.
@@ -74,11 +76,7 @@ class Prediction:
 
     @property
     def anyway_reasons(self) -> list[str]:
-        """Why its images would have been turned away. Empty unless the user insisted."""
-        raised = {
-            each for s in self.sections for each in objections_to(s, self.brighter, self.model)
-        }
-        return [notice.message for notice in self.warnings if notice in raised]
+        return [notice.message for notice in self.objections]
 
     def phase_map(self, image: int = 0) -> np.ndarray:
         """`Phase` labels on that image's analysed pixels. With `pores_only`, solid is ceramic."""
@@ -98,7 +96,7 @@ def predict_sample(
     """Pool the sections as fields of one sample. `anyway` turns objections into warnings."""
     if sections[0].came_segmented:
         model = model.mapper
-    warnings, readings, new_shares, new_fields = [], [], [], []
+    warnings, objections, readings, new_shares, new_fields = [], [], [], [], []
     pores_only = any(section.pores_only for section in sections)
     for section, overlap in zip(sections, find_overlaps(sections), strict=True):
         reading = model.read_pores(section) if pores_only else model.read(section, brighter)
@@ -108,7 +106,11 @@ def predict_sample(
             warnings.append(_overlap_notice(section, sections[overlap.other], new_share))
         new_shares.append(new_share if new_share >= _SMALLEST_NEW_SHARE else 0.0)
         if new_shares[-1]:
-            warnings += _caveats(section, brighter, model, anyway)
+            objections += (own := _objections_to(section, brighter, model))
+            if own and not anyway:
+                raise UnsuitableImageError(own[0].message)
+            cautions = suitability.cautions(section.micrograph, section.segmentation)
+            warnings += [*own, *section.micrograph.notices, *cautions]
             new_fields.append(reading.posterior.of_share(new_share))
     if strokes := max(section.strokes for section in sections):
         count = f"{strokes} painted stroke{'s' * (strokes > 1)}"
@@ -121,26 +123,19 @@ def predict_sample(
         (*readings,),
         posterior,
         (*warnings,),
+        (*objections,),
         (*new_shares,),
         pores_only,
     )
 
 
-def objections_to(section: Section, brighter: Phase, model: Model) -> list[Notice]:
+def _objections_to(section: Section, brighter: Phase, model: Model) -> list[Notice]:
     """Every reason to give no numbers for it unless the user insists."""
     return [
         *section.micrograph.objections,
         *section.objections,
         *model.objections(section, brighter),
     ]
-
-
-def _caveats(section: Section, brighter: Phase, model: Model, anyway: bool) -> list[Notice]:
-    objections = objections_to(section, brighter, model)
-    if objections and not anyway:
-        raise UnsuitableImageError(objections[0].message)
-    cautions = suitability.cautions(section.micrograph, section.segmentation)
-    return [*objections, *section.micrograph.notices, *cautions]
 
 
 def _overlap_notice(section: Section, other: Section, new_share: float) -> Notice:

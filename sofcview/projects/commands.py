@@ -5,6 +5,8 @@ import os
 import shlex
 from collections.abc import Sequence
 from dataclasses import fields
+from itertools import takewhile
+from pathlib import Path
 
 from sofcview.core.errors import InputError
 from sofcview.core.image_setup import ImageSetup
@@ -17,6 +19,21 @@ def command_line(arguments: Sequence[object]) -> str:
     """Quoted for a POSIX shell or, on Windows, for PowerShell."""
     words = ["sofcview", *map(str, arguments)]
     return " ".join(map(_for_powershell, words)) if os.name == "nt" else shlex.join(words)
+
+
+def printed_command(arguments: Sequence[object]) -> str:
+    """For a report, which others read: it runs in its files' folder, and names none above that."""
+    words = [str(word) for word in arguments]
+    paths = {word: Path(word) for word in words if Path(word).is_absolute()}
+    levels = zip(*(path.parent.parts for path in paths.values()), strict=False)
+    shared = len([*takewhile(lambda names: len(set(names)) == 1, levels)])
+    local = {}
+    for word, path in paths.items():
+        hidden = max(shared, 1, len(Path.home().parts) * (Path.home() in path.parents))
+        short = str(Path(*path.parts[hidden:]))
+        # A name that starts with a minus would be taken for an option.
+        local[word] = "./" * short.startswith("-") + short
+    return command_line([local.get(word, word) for word in words])
 
 
 def _for_powershell(word: str) -> str:

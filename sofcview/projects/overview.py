@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from enum import Enum
 
 from sofcview.core.estimate import Estimate
@@ -50,24 +50,31 @@ class SampleRows:
     def mean(self, key: str) -> tuple[Estimate, int] | None:
         """Over its different images, and their number.
 
-        The interval is Student's from their scatter, and at least what their own intervals imply.
-        It leaves out what errors the images share, so the pooled result is the one to publish.
+        The interval has two parts. Student's, from their scatter, is at least what their own
+        intervals imply. The errors that they share do not shrink.
         """
         # Only this needs SciPy, which the window opens without.
         from scipy.special import stdtrit
 
         # A copy of a file counts once.
         by_file = {
-            row.result.recipe.images[0]: row.estimate(key) for row in self.images if row.result
+            (image.sha256, image.setup): (estimate, row.result.shared_variances.get(key, 1.0))
+            for row in self.images
+            if row.result and (estimate := row.estimate(key))
+            for image in row.result.recipe.images
         }
-        found = list({(image.sha256, image.setup): e for image, e in by_file.items() if e}.values())
+        found = [estimate for estimate, _ in by_file.values()]
         if len(found) < 2:
             return (found[0], 1) if found else None
-        mean = statistics.fmean(each.value for each in found)
+        shared = statistics.fmean(share for _, share in by_file.values())
+        value, low, high = map(statistics.fmean, zip(*map(astuple, found), strict=True))
         scatter = stdtrit(len(found) - 1, 0.95) * statistics.stdev(each.value for each in found)
-        own = statistics.fmean((each.high - each.low) / 2 for each in found)
-        reach = float(max(scatter, own)) / math.sqrt(len(found))
-        return Estimate(mean, mean - reach, mean + reach), len(found)
+
+        def reach(own: float) -> float:
+            shrinking = max(scatter**2, own**2 * (1 - shared)) / len(found)
+            return math.sqrt(shrinking + own**2 * shared)
+
+        return Estimate(value, value - reach(value - low), value + reach(high - value)), len(found)
 
 
 @dataclass(frozen=True)

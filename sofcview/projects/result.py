@@ -45,7 +45,13 @@ class Statements:
     caption: str
     advice: str
     parameter_advice: str
+    # How the models were fitted; then the details that a methods paragraph leaves out.
     methods: list[str]
+
+    @property
+    def fitting(self) -> str:
+        """Some stored results have it between two of the other statements."""
+        return self.methods[0].rpartition(self.solids)[2].partition(self.structure)[0].strip()
 
 
 @dataclass(frozen=True)
@@ -75,6 +81,9 @@ class Result:
     # Why its images would have been turned away, had the user not insisted.
     anyway_reasons: list[str]
     statements: Statements
+    # By value or parameter, the share of its variance that more images would not shrink. For one
+    # that is not listed, it counts as 1.
+    shared_variances: dict[str, float] = field(default_factory=dict)
 
     @property
     def descriptors(self) -> Descriptors[Estimate]:

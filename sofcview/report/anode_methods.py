@@ -64,10 +64,8 @@ def _material(results: Sequence[Result]) -> str:
 
 
 def _fitting(result: Result) -> list[str]:
-    """In the words that were stored with it, less those about this image alone."""
-    said = result.statements
-    words = said.methods[0].partition(said.solids)[2].partition(said.structure)[0]
-    words = words.replace("arXiv:2510.20502", "ref. [@anode]").strip().removesuffix(".")
+    """Sentence by sentence, so that what several results share is said once."""
+    words = result.statements.fitting.replace("arXiv:2510.20502", "ref. [@anode]").removesuffix(".")
     return [f"{sentence}." for sentence in words.split(". ")]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from sofcview.core.version import __version__
 from sofcview.core.volume import Kind
-from sofcview.projects.commands import command_line
+from sofcview.projects.commands import printed_command
 from sofcview.projects.comparison import Comparison, Side
 from sofcview.report import comparison_text, figures, result_report, result_sheets
 from sofcview.report import provenance_text as provenance
@@ -28,7 +28,7 @@ from sofcview.report.document import (
     with_columns,
 )
 from sofcview.report.figures import Look, Pane
-from sofcview.report.methods import definitions
+from sofcview.report.tables import definition_rows
 
 
 def comparison_document(comparison: Comparison, arguments: Sequence[str] = ()) -> Document:
@@ -55,7 +55,7 @@ def comparison_document(comparison: Comparison, arguments: Sequence[str] = ()) -
     common = {
         "Settings": f"voxels (nm): {comparison.voxel_nm:g}; axis: {comparison.axis}",
         "sofcview": __version__,
-        "Command": command_line(arguments) if arguments else "",
+        "Command": printed_command(arguments) if arguments else "",
     }
     columns = {f"{letter}: {k}": v for letter, each in records.items() for k, v in each.items()}
     table = comparison_text.difference_table(comparison, " ".join(warnings))
@@ -70,8 +70,9 @@ def comparison_document(comparison: Comparison, arguments: Sequence[str] = ()) -
         blocks += [Heading(f"Images of {letter}"), *result_report.image_blocks(analysis)]
     blocks += [*methods_section(_paragraph(comparison)), Heading("In detail", 2)]
     for letter, analysis in analyses.items():
-        blocks += captions(f"{letter}: {' '.join(analysis.result.statements.methods[:2])}")
-    blocks += captions(definitions(comparison.differences))
+        said = analysis.result.statements
+        blocks += captions(f"{letter}: {said.solids} {said.structure} {said.caption}")
+    blocks += [Table(definition_rows(comparison.differences))]
     blocks += [Heading("Provenance"), provenance.record_table(common, "Of the comparison")]
     blocks += [provenance.record_table(records[letter], titles[letter]) for letter in sides]
     inputs = provenance.input_paths([analysis.result for analysis in analyses.values()])

@@ -1,6 +1,6 @@
 """An evaluation as tables, as the paper's Figures 4 and 5, and as a PDF of them all."""
 
-import csv
+import json
 from pathlib import Path
 from typing import Any
 
@@ -8,19 +8,29 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from sofcview.core.phases import LEGEND, TPB_COLOUR, Phase
+from sofcview.core.version import __version__
 from sofcview.descriptors.catalogue import DESCRIPTORS
 from sofcview.files.access import writing
 from sofcview.files.model_folders import EVALUATION_PDF, EVALUATION_RECORD
 from sofcview.files.records import write_record
-from sofcview.report.document import Block, Document, Heading, Picture, Table, Text
+from sofcview.files.tables import Rows, write_csv
+from sofcview.report.citations import methods_section
+from sofcview.report.document import Block, Document, Heading, Picture, Table, Text, with_columns
 from sofcview.report.drawing import PAGE_WIDTH
 from sofcview.report.evaluation_tables import descriptor_rows, parameter_rows, summary_sentences
 from sofcview.report.pdf import write_pdf
+from sofcview.report.provenance_text import record_table
 from sofcview.report.tables import PARAMETER_LABELS
 from sofcview.training.scores import Evaluation
 
 _FIGURE_4, _FIGURE_5, _CSV = "parameters.png", "descriptors.png", "cases.csv"
 EVALUATION_FILES = (EVALUATION_PDF, _FIGURE_4, _FIGURE_5, _CSV, EVALUATION_RECORD)
+_METHOD = (
+    "By the protocol of ref. [@anode], parameters were drawn at random, a volume was generated "
+    "from each set, and a backscatter image of it was simulated. The model saw that image alone. "
+    "Where descriptors are given, they were measured on the true volume and on a predicted one of "
+    "the same size. The mean prediction always answers with the mean of the drawn parameters."
+)
 _DOTS: dict[str, Any] = {"s": 5, "linewidths": 0, "alpha": 0.75}
 
 
@@ -42,12 +52,14 @@ def write_evaluation(evaluation: Evaluation, folder: Path, overwrite: bool) -> N
     else:
         # One from an earlier evaluation would pass for this one's.
         (folder / _FIGURE_5).unlink(missing_ok=True)
+    source = _provenance(evaluation)
+    blocks += [*methods_section(_METHOD), Heading("Provenance"), record_table(source)]
     document = Document("Accuracy on simulated images", f"model '{evaluation.model}'", blocks)
     write_pdf(document, folder / EVALUATION_PDF, overwrite)
     for name, figure in figures.items():
         with writing(folder / name, overwrite) as partial:
             figure.savefig(partial, dpi=160)
-    _write_cases(evaluation, folder / _CSV, overwrite)
+    write_csv(folder / _CSV, with_columns(_case_rows(evaluation), source), overwrite)
     write_record(record, folder / EVALUATION_RECORD)
 
 
@@ -94,11 +106,18 @@ def _part(heading: str, rows: list[list[str]], figure: Figure, caption: str) -> 
     return [Heading(heading), Table(rows), Picture(heading, lambda _: figure, caption)]
 
 
-def _write_cases(evaluation: Evaluation, path: Path, overwrite: bool) -> None:
-    with writing(path, overwrite) as partial, partial.open("w", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(["case", "quantity", "true", "predicted", "low", "high"])
-        for key, score in (evaluation.parameters | evaluation.descriptors).items():
-            columns = (score.cases, score.truth, score.value, score.low, score.high)
-            for case, *numbers in zip(*columns, strict=True):
-                table.writerow([int(case), key, *(f"{number:.6g}" for number in numbers)])
+def _provenance(evaluation: Evaluation) -> dict[str, str]:
+    return {
+        "Model": evaluation.model,
+        "Model SHA-256": evaluation.model_checksum,
+        "Data set": json.dumps(evaluation.plan, ensure_ascii=False),
+        "sofcview": __version__,
+    }
+
+
+def _case_rows(evaluation: Evaluation) -> Rows:
+    yield ["case", "quantity", "true", "predicted", "low", "high"]
+    for key, score in (evaluation.parameters | evaluation.descriptors).items():
+        columns = (score.cases, score.truth, score.value, score.low, score.high)
+        for case, *numbers in zip(*columns, strict=True):
+            yield [int(case), key, *(float(f"{number:.6g}") for number in numbers)]

@@ -12,7 +12,6 @@ from sofcview.files.access import writing
 from sofcview.files.tables import printable
 from sofcview.report import drawing
 from sofcview.report.document import Document
-from sofcview.report.tables import SPANNED
 
 
 def write_html(document: Document, path: Path, overwrite: bool, progress: Progress) -> None:
@@ -31,6 +30,6 @@ def write_html(document: Document, path: Path, overwrite: bool, progress: Progre
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    page = template.render(document=document, address=address, SPANNED=SPANNED)
+    page = template.render(document=document, address=address)
     with writing(path, overwrite) as partial:
         partial.write_text(printable(page), "utf-8")

@@ -14,11 +14,11 @@ from sofcview.files.access import writing
 from sofcview.files.tables import printable
 from sofcview.report import drawing, fonts
 from sofcview.report.document import Document, Gallery, Heading, Picture, Table, Text
-from sofcview.report.tables import SPANNED
 
 # All lengths are in points.
 _LEFT, _TOP, _WIDTH, _BOTTOM = 42.5, 42.5, 510.0, 792.0
 _PADDING = 3.0
+_COLUMN_GAP = 10.0
 _TILES_ACROSS = 3
 _MOST_LINES_A_ROW = 12
 # Latin, Greek, Cyrillic, punctuation and symbols are set letter by letter. The rest is shaped.
@@ -159,24 +159,22 @@ class _Pages:
                     whole = sum(words) + (len(words) - 1) * self._width(" ", kind)
                     least[column] = max(least[column], min(max(words), _WIDTH / 5))
                     most[column] = max(most[column], min(whole, 2 * _WIDTH))
-        free = _WIDTH - 2 * _PADDING * len(least)
+        free = _WIDTH - _COLUMN_GAP * len(least)
         # Smaller type reads better than broken lines, up to a point.
         scale = min(max(free / max(most.sum(), 1), 0.87), free / max(least.sum(), 1), 1)
         least, most = scale * least, scale * most
         slack = most - least
         for count, column in enumerate(np.argsort(slack)):
             least[column] += min(slack[column], (free - least.sum()) / (len(least) - count))
-        return (least + 2 * _PADDING).tolist(), replace(_CELL, points=scale * _CELL.points)
+        return (least + _COLUMN_GAP).tolist(), replace(_CELL, points=scale * _CELL.points)
 
     def _cells(
         self, row: list[str], kind: _Type, widths: list[float]
     ) -> Iterator[tuple[float, list[str]]]:
         """Where each starts, and its lines."""
         for column, cell in enumerate(row):
-            left, width = _LEFT + sum(widths[:column]), widths[column]
-            if row[column + 1 : column + 2] == [SPANNED] and cell != SPANNED:
-                left += (sum(widths[column : column + 1 + row.count(SPANNED)]) - width) / 2
-            yield left + _PADDING, self._lines(cell, kind, width - 2 * _PADDING)
+            left = _LEFT + sum(widths[:column]) + _PADDING
+            yield left, self._lines(cell, kind, widths[column] - _COLUMN_GAP)
 
     def _new_page(self) -> None:
         self.pdf.add_page()

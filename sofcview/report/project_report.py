@@ -35,9 +35,8 @@ _PRINTED = {
     "TPB (µm⁻²)": "tpb_per_um2",
 }
 _MEANS = (
-    "A mean's 90 % interval is Student's, from the scatter between different images, and at least "
-    "what their own intervals imply. It leaves out the errors that the images share, which a "
-    "pooled result covers."
+    "A mean's 90 % interval covers the scatter between different images, by Student's rule, and "
+    "the errors that they share."
 )
 
 

@@ -36,7 +36,7 @@ def input_paths(results: Sequence[Result]) -> list[Path]:
 def provenance_record(result: Result) -> dict[str, str]:
     recipe = result.recipe
     try:
-        command = commands.command_line(commands.reconstruct_arguments(recipe, recipe.brighter))
+        command = commands.printed_command(commands.reconstruct_arguments(recipe, recipe.brighter))
     except InputError:
         command = "None, since an image was never a file."
     checksums = [
@@ -48,7 +48,7 @@ def provenance_record(result: Result) -> dict[str, str]:
         "Input SHA-256": "\n".join(checksums),
         "Settings": _settings(result),
         "Seed": str(recipe.choices.seed),
-        "Model": recipe.model,
+        "Model": Path(recipe.model).name,
         "Model SHA-256": recipe.model_sha256,
         "sofcview": result.version,
         "Made": result.made,

@@ -111,7 +111,11 @@ def _fit_pictures(fit: FitCheck, look: Look) -> list[Block]:
     curves = {"Image": (fit.measured_curves, look), "Prediction": (fit.predicted_curves, look)}
     return [
         Picture("fit", partial(figures.pair_figure, panes), tables.fit_caption(fit)),
-        Picture("fit_curves", partial(figures.curves_figure, curves)),
+        Picture(
+            "fit_curves",
+            partial(figures.curves_figure, curves),
+            "Check of fit: the chords and pair statistics of the phase map and of the prediction.",
+        ),
     ]
 
 
@@ -148,7 +152,11 @@ def gallery_blocks(tiles: list[Tile], results: Sequence[Result]) -> list[Block]:
 
 
 def detail_blocks(result: Result) -> list[Block]:
-    return [Heading("In detail", 2), *captions(*result.statements.methods)]
+    return [
+        Heading("In detail", 2),
+        *captions(*result.statements.methods[1:]),
+        Table(tables.definition_rows(result.descriptors)),
+    ]
 
 
 def detail_sheets(analysis: Analysis) -> Sheets:

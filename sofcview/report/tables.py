@@ -1,18 +1,25 @@
 """Results as rows of text, the same in the window, the terminal and the report."""
 
 import math
+from collections.abc import Iterable
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from sofcview.core.estimate import Estimate
 from sofcview.core.phases import LEGEND, Interface, Legend, Phase
-from sofcview.descriptors.catalogue import DESCRIPTORS, PAPER_KEYS, Descriptors, Key, Part
+from sofcview.descriptors.catalogue import (
+    DESCRIPTORS,
+    PAPER_KEYS,
+    Descriptor,
+    Descriptors,
+    Key,
+    Part,
+)
 
 if TYPE_CHECKING:
     from sofcview.inference.reconstruction import Reconstruction
     from sofcview.projects.result import FitCheck
 
-# A cell that the one on its left runs on into. It prints as nothing.
-SPANNED = " "
 PARAMETER_LABELS = {
     "lambda_y": "λY",
     "lambda_z": "λZ",
@@ -35,6 +42,8 @@ def estimate_texts(estimate: Estimate) -> tuple[str, str]:
     """The value and its interval, with no more digits than the interval supports."""
     width = estimate.high - estimate.low
     decimals = min(max(1 - math.floor(math.log10(width)), 0), 5) if width > 0 else 3
+    if abs(estimate.value) >= 0.1:
+        decimals = min(decimals, 4)
     if abs(estimate.value) >= 1:
         decimals = min(max(decimals, int(abs(estimate.value) < 10)), 3)
     value, low, high = (f"{x:.{decimals}f}" for x in (estimate.value, estimate.low, estimate.high))
@@ -66,20 +75,22 @@ def descriptor_rows(
     legend: Legend = LEGEND,
     sources: dict[str, str] | None = None,
 ) -> list[list[str]]:
-    """A row for each descriptor, and a header above each run of phases or interfaces.
-
-    The TPB's rows have one value, and `SPANNED` in place of the others.
-    """
+    """A row for each descriptor, and a header above each run of phases, TPBs or interfaces."""
     rows: list[list[str]] = []
-    for descriptor in descriptors:
-        named = descriptor.parts if len(descriptor.parts) > 1 else Phase
-        header = ["", *(part_name(part, legend) for part in named), *["From"] * bool(sources)]
-        if not rows or (len(descriptor.parts) > 1 and header not in rows):
-            rows.append(header)
-        cells = [value_text(descriptors, (descriptor.key, part)) for part in descriptor.parts]
-        source = [sources[descriptor.key]] if sources else []
-        rows.append([descriptor.label, *cells, *[SPANNED] * (len(Phase) - len(cells)), *source])
+    for names, run in groupby(
+        descriptors, lambda each: [part_name(p, legend) or "All three phases" for p in each.parts]
+    ):
+        blanks = [""] * (len(Phase) - len(names))
+        rows.append(["", *names, *blanks, *["From"] * bool(sources)])
+        for descriptor in run:
+            cells = [value_text(descriptors, (descriptor.key, part)) for part in descriptor.parts]
+            source = [sources[descriptor.key]] if sources else []
+            rows.append([descriptor.label, *cells, *blanks, *source])
     return rows
+
+
+def definition_rows(descriptors: Iterable[Descriptor]) -> list[list[str]]:
+    return [["Descriptor", "Meaning"], *([each.title, each.meaning] for each in descriptors)]
 
 
 def parameter_rows(parameters: dict[str, Estimate | None]) -> list[list[str]]:
@@ -124,7 +135,7 @@ def _halving_advice(more_images: dict[str, int | None]) -> str:
         f"{count} for {', '.join(by_count[count])}" for count in sorted(filter(None, by_count))
     ]
     advice = f"More images of this size that would halve the intervals: {'; '.join(parts)}."
-    return f"{advice} No number would for {', '.join(stuck)}." if stuck else advice
+    return advice + f" More images cannot halve those of {', '.join(stuck)}." * bool(stuck)
 
 
 def fit_caption(fit: "FitCheck") -> str:

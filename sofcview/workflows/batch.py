@@ -12,7 +12,7 @@ from sofcview.core.micrograph import Micrograph
 from sofcview.core.phases import solid_named
 from sofcview.core.progress import SILENT, Progress
 from sofcview.files.access import StrPath
-from sofcview.files.folders import images_in, visible_entries
+from sofcview.files.folders import visible_entries
 from sofcview.files.labels import LabelValues, label_pairs
 from sofcview.files.model_folders import find_model
 from sofcview.projects.bench import Bench, images_in_memory
@@ -24,13 +24,14 @@ from sofcview.projects.recipe import Recipe
 from sofcview.projects.result import Analysis, Level, Result
 from sofcview.projects.state import encode_state
 from sofcview.workflows.analyse import analyse
+from sofcview.workflows.predict import sections_in
 from sofcview.workflows.workers import run_tasks
 
 _DEEPEST_FOLDERS = 3
 
 
 @dataclass(frozen=True)
-class Plan:
+class Levels:
     """How far to take each image, and each sample's images pooled. `None` is not at all."""
 
     images: Level | None = Level.SECTION
@@ -91,8 +92,8 @@ def batch(
         if brighter is not None:
             entry.sample.brighter = solid_named(brighter)
     save_if_changed()
-    plan = Plan(Level[level.upper()], Level.WHOLE if pool else None)
-    run_batch(loaded, file, plan, progress, workers, scheduler, on_planned=save_if_changed)
+    levels = Levels(Level[level.upper()], Level.WHOLE if pool else None)
+    run_batch(loaded, file, levels, progress, workers, scheduler, on_planned=save_if_changed)
     return overview_of(loaded, file)
 
 
@@ -112,7 +113,7 @@ def _images_at(path: Path) -> list[Path]:
 
 
 def _images_under(folder: Path, depth: int) -> Iterator[Path]:
-    yield from images_in(folder)
+    yield from sections_in(folder)
     for each in visible_entries(folder) if depth else ():
         if each.is_dir():
             yield from _images_under(each, depth - 1)
@@ -121,7 +122,7 @@ def _images_under(folder: Path, depth: int) -> Iterator[Path]:
 def run_batch(
     project: Project,
     file: ProjectFile,
-    plan: Plan,
+    levels: Levels,
     progress: Progress = SILENT,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -130,7 +131,7 @@ def run_batch(
 ) -> None:
     """What failed before is tried again. `on_planned` is called once the checksums are known."""
     owners, tasks = [], []
-    for done, (owner, pooled, level) in enumerate(wanted := list(_wanted(project, plan))):
+    for done, (owner, pooled, level) in enumerate(wanted := list(_wanted(project, levels))):
         progress.part(0.02 * done / len(wanted), 1, "Checking the files")
         try:
             recipe = recipe_of(pooled, project.of_sample(pooled[0].sample), project.model)
@@ -161,13 +162,13 @@ def run_batch(
     )
 
 
-def _wanted(project: Project, plan: Plan) -> Iterator[tuple[str, list[Entry], Level]]:
-    if plan.images is not None:
-        yield from ((entry.id, [entry], plan.images) for entry in project.entries)
-    if plan.pools is not None:
+def _wanted(project: Project, levels: Levels) -> Iterator[tuple[str, list[Entry], Level]]:
+    if levels.images is not None:
+        yield from ((entry.id, [entry], levels.images) for entry in project.entries)
+    if levels.pools is not None:
         for sample in project.samples:
             entries = project.of_sample(sample)
-            yield sample.id if len(entries) > 1 else entries[0].id, entries, plan.pools
+            yield sample.id if len(entries) > 1 else entries[0].id, entries, levels.pools
 
 
 def _attempt(

@@ -24,7 +24,7 @@ from sofcview.inference.reconstruction import (
 from sofcview.inference.structures import FittedStructures
 from sofcview.microstructure.choices import VolumeChoices
 from sofcview.projects.comparison import Comparison, Side
-from sofcview.report.results import analysis_of
+from sofcview.report.analysis_records import analysis_of
 from sofcview.sem.microscope import Microscope, Specimen
 from sofcview.workflows.predict import predict
 from sofcview.workflows.simulate import require_brighter, simulate

@@ -16,11 +16,11 @@ from sofcview.core.version import __version__
 from sofcview.descriptors.catalogue import PAPER_KEYS
 from sofcview.descriptors.measure import measure
 from sofcview.files.access import StrPath, require_writable
-from sofcview.files.model_folders import DEFAULT_MODEL
+from sofcview.files.model_folders import DEFAULT_MODEL, model_checksum
 from sofcview.files.records import read_record, write_record
-from sofcview.inference.model import CALIBRATION_FILE, Model
+from sofcview.inference.model import Model
 from sofcview.inference.model_store import load_model
-from sofcview.inference.prediction import objections_to, predict_sample
+from sofcview.inference.prediction import predict_sample
 from sofcview.inference.reconstruction import describe
 from sofcview.inference.section import look_at
 from sofcview.microstructure.excursion_model import Parameters, generate
@@ -79,8 +79,7 @@ def evaluate(
 
 
 def _fingerprint(dataset: Dataset, model: Model) -> str:
-    facts = [__version__, dataset.plan.as_dict(), model.networks.checksum]
-    facts.append(read_record(model.folder / CALIBRATION_FILE))
+    facts = [__version__, dataset.plan.as_dict(), model_checksum(model.folder)]
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
 
 
@@ -103,7 +102,7 @@ def _score_case(
             if true_value and (estimate := estimates.get(key)) is not None:
                 found[key] = [true_value, *astuple(estimate)]
     return {
-        "turned_away": bool(objections_to(section, brighter, model) or section.pores_only),
+        "turned_away": bool(prediction.objections or prediction.pores_only),
         "pixels_right": float(np.mean(prediction.phase_map() == case.phases)),
         "quantities": found,
     }
@@ -137,7 +136,7 @@ def _summarise(
 
     return Evaluation(
         model.name,
-        model.networks.checksum,
+        model_checksum(model.folder),
         plan.as_dict(),
         f"{plan.size} × {plan.size} pixels; {plan.conditions}",
         len(rows),

@@ -1,29 +1,30 @@
-"""From image files to a prediction and its phase maps."""
+"""From image files to a prediction: as a caller gives them, or as a `Recipe` records them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
-from sofcview.core.errors import InputError
+from sofcview.core.errors import InputError, NoPixelSizeError
 from sofcview.core.image_setup import ImageSetup
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.phases import Phase, class_of_phase, solid_named
 from sofcview.core.progress import SILENT, Progress
-from sofcview.core.version import __version__
 from sofcview.files.access import StrPath
 from sofcview.files.checksums import fingerprint_of
+from sofcview.files.folders import images_in
 from sofcview.files.images import read_image
 from sofcview.files.labels import LabelValues, label_pairs
 from sofcview.files.model_folders import DEFAULT_MODEL, model_checksum
-from sofcview.files.phase_maps import read_section, write_phase_map
+from sofcview.files.phase_maps import read_section
+from sofcview.files.stacks import is_volume
 from sofcview.inference.model_store import load_model
 from sofcview.inference.prediction import Prediction, predict_sample
-from sofcview.inference.section import Section, look_at, missing_pixel_size, segmented_section
+from sofcview.inference.section import Section, look_at, segmented_section
 from sofcview.inference.shape_verdict import ShapeVerdict
 from sofcview.inference.strokes import Stroke
 from sofcview.inference.suitability import require_analysable
+from sofcview.projects.bench import Bench
 from sofcview.projects.recipe import ImageInput, Recipe
 
 ImageSource = StrPath | Micrograph
@@ -65,36 +66,113 @@ def predict(
         *((p, None) if isinstance(p, Micrograph) else p for p in painted),
     ]
     micrographs = [_open(source, pixel_nm, labels, own) for source, own in given]
-    loaded, count = load_model(model), len(sources)
-    if labels is not None:
-        if any(each.setup.strokes for each in micrographs):
-            raise InputError("Sections that are already segmented cannot be painted.")
-        sections, solid = [segmented_section(each) for each in micrographs], Phase.CERAMIC
-    else:
-        solid = _stated_brighter(micrographs[:count]) if brighter is None else solid_named(brighter)
-        sections = []
-        for index, micrograph in enumerate(micrographs):
-            part = progress.part(index / len(given), (index + 1) / len(given), "Finding the phases")
-            sections.append(look_at(micrograph, loaded.mapper.networks, seed, part))
-        sections = with_strokes(sections, solid, share_strokes, progress.muted())
+    if labels is not None and any(each.setup.strokes for each in micrographs):
+        raise InputError("Sections that are already segmented cannot be painted.")
     inputs = tuple(
         _input(source, each) for (source, _), each in zip(given, micrographs, strict=True)
     )
-    said = None if brighter is None or labels else solid.key
+    said = None if brighter is None or labels else solid_named(brighter).key
     recipe = Recipe(
-        inputs[:count],
+        inputs[: len(sources)],
         str(model),
         model_checksum(model),
-        said,
-        said is not None,
-        label_pairs(labels),
-        anyway,
-        inputs[count:],
-        share_strokes,
-        seed,
+        brighter=said,
+        overrules_files=said is not None,
+        labels=label_pairs(labels),
+        anyway=anyway,
+        painted=inputs[len(sources) :],
+        shares_strokes=share_strokes,
+        cutout_seed=seed,
     )
-    prediction = replace(predict_sample(sections[:count], solid, loaded, anyway), recipe=recipe)
-    return ShapeVerdict.of(prediction).prediction
+    return ShapeVerdict.of(_predict(recipe, micrographs, Bench(), progress)).prediction
+
+
+def predict_from(
+    recipe: Recipe,
+    bench: Bench,
+    progress: Progress = SILENT,
+    on_section: Callable[[Section], None] | None = None,
+) -> Prediction:
+    """With `on_section`, which gets the first image's at once, it goes as far as it can unasked.
+
+    Until the solids are named, the brighter one then takes the ceramic's part.
+    """
+    if model_checksum(recipe.model) != recipe.model_sha256:
+        raise InputError(f"The model '{recipe.model}' has changed since this result was made.")
+    images = (*recipe.images, *recipe.painted)
+    micrographs = [bench.micrograph(image, recipe.labels) for image in images]
+    return _predict(recipe, micrographs, bench, progress, on_section)
+
+
+def brighter_in(recipe: Recipe, micrograph: Micrograph) -> Phase | None:
+    if recipe.labels:
+        return Phase.CERAMIC
+    said = None if recipe.brighter is None else solid_named(recipe.brighter)
+    return said if recipe.overrules_files else micrograph.brighter or said
+
+
+def _predict(
+    recipe: Recipe,
+    micrographs: list[Micrograph],
+    bench: Bench,
+    progress: Progress,
+    on_section: Callable[[Section], None] | None = None,
+) -> Prediction:
+    """`micrographs` are the recipe's images, and then those that only lend their strokes."""
+    images, pooled = (*recipe.images, *recipe.painted), micrographs[: len(recipe.images)]
+    if on_section is None:
+        _require_facts(recipe, pooled, named=True)
+    sections, step = [], 0.8 / len(images)
+    for index, (image, micrograph) in enumerate(zip(images, micrographs, strict=True)):
+        part = progress.part(index * step, (index + 1) * step, "Finding the phases")
+        sections.append(_unpainted(image, micrograph, recipe, bench, part))
+        if on_section and index == 0 and not any(each.setup.strokes for each in images):
+            on_section(sections[0])
+    brighter = brighter_in(recipe, pooled[0]) or Phase.CERAMIC
+    part = progress.part(0.8, 1, "Learning from the strokes")
+    sections = _with_strokes(sections, brighter, recipe.shares_strokes, part)[: len(pooled)]
+    if on_section:
+        on_section(sections[0])
+        _require_facts(recipe, pooled, named=False)
+    prediction = predict_sample(sections, brighter, load_model(recipe.model), recipe.anyway)
+    return replace(prediction, recipe=recipe)
+
+
+def _require_facts(recipe: Recipe, pooled: list[Micrograph], named: bool) -> None:
+    """`named` also asks that someone has said which solid is the brighter."""
+    for micrograph in pooled:
+        if micrograph.pixel_nm is None:
+            doubts = (n.message for n in micrograph.notices if n.name == "unusable_calibration")
+            cause = next(doubts, f"{micrograph.name}: the pixel size is not in the file.")
+            raise NoPixelSizeError(f"{cause} Type it in Reconstruct, or give --pixel-nm.")
+        if named and brighter_in(recipe, micrograph) is None:
+            raise InputError(
+                f"{micrograph.name}: say which solid is the brighter one, in Reconstruct or with "
+                "--brighter nickel or --brighter ceramic. It is never guessed."
+            )
+        if brighter_in(recipe, micrograph) is not brighter_in(recipe, pooled[0]):
+            raise InputError(
+                f"{micrograph.name} does not have the brighter solid of {pooled[0].name}, so the "
+                "two cannot be pooled. Set it alike (--brighter), or keep the two apart."
+            )
+
+
+def _unpainted(
+    image: ImageInput, micrograph: Micrograph, recipe: Recipe, bench: Bench, progress: Progress
+) -> Section:
+    def look() -> tuple[Section, int]:
+        if recipe.labels:
+            return segmented_section(micrograph), micrograph.pixels.size
+        networks = load_model(recipe.model).mapper.networks
+        return look_at(micrograph, networks, recipe.cutout_seed, progress), micrograph.pixels.size
+
+    what = recipe.labels, micrograph.layout, recipe.model_sha256, recipe.cutout_seed
+    return replace(bench.remembered(image, what, look), micrograph=micrograph)
+
+
+def sections_in(folder: Path) -> list[Path]:
+    """Its images, without the volumes that tomographers keep beside them."""
+    return [path for path in images_in(folder) if not is_volume(path, any_stack=False)]
 
 
 def _input(source: ImageSource, micrograph: Micrograph) -> ImageInput:
@@ -104,12 +182,12 @@ def _input(source: ImageSource, micrograph: Micrograph) -> ImageInput:
     return ImageInput(path.name, str(path), seen.sha256, seen.beside_sha256, micrograph.setup)
 
 
-def with_strokes(
-    sections: list[Section], brighter: Phase, shared: bool = True, progress: Progress = SILENT
+def _with_strokes(
+    sections: list[Section], brighter: Phase, shared: bool, progress: Progress
 ) -> list[Section]:
     """The sections of one sample, corrected by the strokes in their micrographs' setups."""
     if not shared:
-        return [with_strokes([each], brighter, True, progress)[0] for each in sections]
+        return [_with_strokes([each], brighter, True, progress)[0] for each in sections]
     classes = {"darker": 1, "brighter": 2} | {p.key: class_of_phase(brighter)[p] for p in Phase}
     strokes = [
         [
@@ -124,32 +202,6 @@ def with_strokes(
     from sofcview.inference.painting import paint
 
     return paint(sections, strokes, progress)
-
-
-def save_phase_map(
-    prediction: Prediction, path: StrPath, overwrite: bool = False, image: int = 0
-) -> None:
-    """A label TIFF on the analysed pixels. Those that were masked have the value 64."""
-    section, phases = prediction.sections[image], prediction.phase_map(image)
-    facts, excluded = provenance(prediction), section.micrograph.excluded
-    write_phase_map(phases, section.pixel_nm, path, overwrite, facts, excluded)
-
-
-def provenance(prediction: Prediction) -> dict[str, Any]:
-    return {
-        "version": __version__,
-        "inputs_sha256": prediction.recipe and " ".join(i.sha256 for i in prediction.recipe.images),
-        "model": _header_text(prediction.model.name),
-        "brighter": prediction.stated_brighter,
-        "simulated": prediction.simulated,
-        "warnings": " ".join(sorted({notice.name for notice in prediction.warnings})) or None,
-        "analysed_anyway": _header_text(" ".join(prediction.anyway_reasons)) or None,
-        "notes": _header_text(" ".join(notice.message for notice in prediction.warnings)) or None,
-    }
-
-
-def _header_text(text: str) -> str:
-    return " ".join(text.split()).encode("ascii", "replace").decode()
 
 
 def _open(
@@ -167,21 +219,4 @@ def _open(
     else:
         micrograph = read_section(source, labels, pixel_nm, setup)
     require_analysable(micrograph)
-    if micrograph.pixel_nm is None:
-        for notice in micrograph.notices:
-            if notice.name == "unusable_calibration":
-                raise InputError(f"{notice.message} Give it with --pixel-nm.")
-        raise missing_pixel_size(micrograph)
     return micrograph
-
-
-def _stated_brighter(micrographs: list[Micrograph]) -> Phase:
-    first = micrographs[0].brighter
-    for micrograph in micrographs:
-        if micrograph.brighter is None or micrograph.brighter is not first:
-            raise InputError(
-                f"{micrograph.name}: say which solid is the brighter one, with --brighter nickel "
-                "or --brighter ceramic. It is never guessed."
-            )
-    assert first is not None
-    return first

@@ -7,12 +7,11 @@ from typing import Any
 
 from sofcview.core.progress import SILENT, Progress
 from sofcview.files.access import StrPath, require_writable
-from sofcview.inference.prediction import Prediction
 from sofcview.inference.reconstruction import Reconstruction, reconstruct_in_stages
 from sofcview.inference.structures import FittedStructures
 from sofcview.microstructure.choices import Structure, VolumeChoices, structure_named
-from sofcview.workflows.export import export_volume
-from sofcview.workflows.predict import ImageSource, predict, provenance
+from sofcview.workflows.export import export_volume, volume_facts
+from sofcview.workflows.predict import ImageSource, predict
 
 VOLUME_FILE = "volume.tif"
 REPORT_FILE = "report.pdf"
@@ -75,13 +74,3 @@ def save_volume(
     """As `export_volume`, with a record of what it was predicted from."""
     facts = volume_facts(reconstruction.prediction, reconstruction.structures.used.value)
     return export_volume(reconstruction.volume, path, overwrite, facts, progress)
-
-
-def volume_facts(prediction: Prediction, structure: str) -> dict[str, Any]:
-    choices = prediction.recipe.choices if prediction.recipe else VolumeChoices()
-    top_face = "the phase map" if choices.continues_image else None
-    return provenance(prediction) | {
-        "seed": choices.seed,
-        "structure": structure,
-        "top_face": top_face,
-    }

@@ -70,7 +70,7 @@ def document_of(
             return comparison_document(subject, arguments)
     # Its class is known by a field, since importing it would load all of the science.
     if hasattr(subject, "structures"):
-        from sofcview.report.results import analysis_of
+        from sofcview.report.analysis_records import analysis_of
 
         return result_report.result_document(analysis_of(cast("Reconstruction", subject)), view)
     return _topology_document(subject, arguments)

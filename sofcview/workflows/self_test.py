@@ -48,7 +48,7 @@ def _open_tiff(folder: Path) -> tuple[bool, str]:
 def _open_vendor_file(folder: Path) -> tuple[bool, str]:
     import mrcfile
 
-    for reader in ("digitalmicrograph", "emd", "tia"):
+    for reader in ("digitalmicrograph", "emd"):
         # Nothing here can write their files.
         _ = import_module(f"rsciio.{reader}").file_reader
     pixels = sofcview.read_image(sofcview.SAMPLE_IMAGE).pixels.astype(np.float32)

@@ -16,7 +16,7 @@ from sofcview.microstructure.choices import VolumeChoices
 from sofcview.projects import commands
 from sofcview.projects.library import Project
 from sofcview.report.comparison_text import LETTERS
-from sofcview.workflows.reconstruct import volume_facts
+from sofcview.workflows.export import volume_facts
 
 
 class CompareExports(QObject):

@@ -18,8 +18,8 @@ from sofcview.projects import commands
 from sofcview.projects.bench import Bench, images_in_memory
 from sofcview.projects.library import Entry, VolumeFile
 from sofcview.projects.provenance import lenders, recipe_of
-from sofcview.workflows.analyse import predict_from
 from sofcview.workflows.compare import round_trip
+from sofcview.workflows.predict import predict_from
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,7 @@ class ReconstructExports(QObject):
         )
 
         def make(progress: Progress) -> tuple[Volume, dict[str, Any]]:
-            from sofcview.workflows.reconstruct import volume_facts
+            from sofcview.workflows.export import volume_facts
 
             structure, prediction = (
                 checked(progress).result.structure,

@@ -29,14 +29,14 @@ from sofcview.gui.session import Session
 from sofcview.projects.overview import Overview, Row, Status
 from sofcview.projects.provenance import overview_of
 from sofcview.projects.result import Level
-from sofcview.workflows.batch import Plan, run_batch
+from sofcview.workflows.batch import Levels, run_batch
 
 BATCH, _LISTING = "batch", "list the results"
 _REFRESH_MS = 400
 _PLANS = {
-    "Each image's section: about a second each": Plan(),
-    "And each sample in 3D, from all its images": Plan(pools=Level.WHOLE),
-    "Each image in 3D: about 15 s each": Plan(Level.WHOLE),
+    "Each image's section: about a second each": Levels(),
+    "And each sample in 3D, from all its images": Levels(pools=Level.WHOLE),
+    "Each image in 3D: about 15 s each": Levels(Level.WHOLE),
 }
 _HINT = (
     "Click a row or a dot to choose its image, and double-click a row to open it. Diamonds: each "

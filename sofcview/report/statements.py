@@ -1,20 +1,15 @@
-"""How a reconstruction was obtained, in words."""
+"""How one result was obtained, in the words that are kept with it."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from sofcview.core.version import __version__
-from sofcview.descriptors.catalogue import Descriptor
-from sofcview.inference.prediction import Prediction
 from sofcview.report.image_facts import preparation_sentences
 
 if TYPE_CHECKING:
-    from sofcview.inference.intervals import Intervals
-    from sofcview.inference.reconstruction import Reconstruction
+    from sofcview.inference.prediction import Prediction
     from sofcview.inference.structures import FittedStructures
 
 
-def solids_statement(prediction: Prediction) -> str:
+def solids_statement(prediction: "Prediction") -> str:
     if prediction.sections[0].came_segmented:
         return "The phases are as labelled by the user."
     stated = {section.micrograph.brighter for section in prediction.sections}
@@ -22,7 +17,7 @@ def solids_statement(prediction: Prediction) -> str:
     return f"The brighter solid is {prediction.brighter.key}, as {source}."
 
 
-def image_statement(prediction: Prediction, image: int) -> str:
+def image_statement(prediction: "Prediction", image: int) -> str:
     section, reading = prediction.sections[image], prediction.readings[image]
     micrograph = section.micrograph
     sentences = [*["It is simulated."] * micrograph.simulated, *preparation_sentences(micrograph)]
@@ -31,7 +26,7 @@ def image_statement(prediction: Prediction, image: int) -> str:
     return f"{micrograph.name}: {' '.join(sentences)} {micrograph.origin}"
 
 
-def _parameter_method(prediction: Prediction) -> str:
+def _parameter_method(prediction: "Prediction") -> str:
     model = prediction.model
     fitted = (
         "The six parameters of the excursion-set model of arXiv:2510.20502 were fitted to the "
@@ -83,39 +78,21 @@ def anisotropy_statement(fitted: "FittedStructures") -> str:
     )
 
 
-def definitions(descriptors: Iterable[Descriptor]) -> str:
-    return " ".join(f"{d.title}: {d.meaning[0].lower()}{d.meaning[1:]}" for d in descriptors)
-
-
-def method_paragraphs(
-    fitted: "FittedStructures",
-    intervals: "Intervals",
-    seed: int,
-    section_nm: float,
-    reconstruction: "Reconstruction | None" = None,
-) -> list[str]:
-    prediction = fitted.prediction
+def method_paragraphs(fitted: "FittedStructures") -> list[str]:
+    """As `Statements.methods` holds them."""
     grains = (
         " A second model packs balls of the three phases, grows them until they meet and rounds "
         "them by threshold dynamics; it was fitted to 37 statistics of the phase map's shapes, "
         "which also decide between the two."
     )
-    volume, modelled = "", "are its closed forms"
-    if reconstruction is not None:
-        modelled = f"were measured on {reconstruction.measured_on}, with paths along z"
-        volume = " It is statistically like the sample, and is not the structure beneath the image."
-        if reconstruction.choices.continues_image:
-            volume = " Its top face is the phase map; what lies beneath is one possibility of many."
     return [
-        f"Computed with sofcview {__version__}, seed {seed}. {solids_statement(prediction)} "
-        f"{_parameter_method(prediction)}{grains * bool(fitted.misfits)} "
-        f"{structure_statement(fitted)}{volume}",
-        f"Values from stereology were counted on the phase map at {section_nm:.4g} nm: area from "
-        "the boundaries that lines cross, and TPB length from the triple points. Values from the "
-        f"model {modelled}. Areas, chords and the TPB of rough surfaces depend on those sizes.",
-        definitions(intervals.estimates),
-        "The 90 % intervals cover the limited field of view, the networks' errors, and the scatter "
+        _parameter_method(fitted.prediction) + grains * bool(fitted.misfits),
+        "Stereology takes areas from the boundaries that lines cross, and the TPB's length from "
+        "the triple points. The model's values are measured on its volume, with paths along z, or "
+        "without a volume are its closed forms. Areas, chords and the TPB of rough surfaces depend "
+        "on the pixel and voxel sizes that are given with the descriptors.",
+        "The intervals cover the limited field of view, the networks' errors, and the scatter "
         "between realisations and between the images given. Unless the image is just like the "
         "random fields, they also cover the 3D model's own error and how a real anode varies from "
-        "place to place. They assume that the sample is isotropic.",
+        "place to place.",
     ]

@@ -1,15 +1,17 @@
 """From the live objects of an analysis to the plain record that is shown, printed and kept."""
 
 import math
-from dataclasses import asdict, replace
+from dataclasses import asdict, astuple, replace
 from datetime import datetime
 
 import numpy as np
 
 from sofcview.core.errors import InputError
+from sofcview.core.estimate import Notice
 from sofcview.core.phases import LEGEND, UNNAMED_LEGEND
 from sofcview.core.version import __version__
 from sofcview.core.volume import Volume
+from sofcview.descriptors.catalogue import KEY_OF_FLAT
 from sofcview.descriptors.curves import Band
 from sofcview.descriptors.sections import with_exclusions
 from sofcview.inference.binning import binned
@@ -29,7 +31,7 @@ from sofcview.projects.result import (
     Result,
     Statements,
 )
-from sofcview.report import methods, tables
+from sofcview.report import statements, tables
 
 _LARGEST_GREYS = 800
 _LARGEST_CORNER = 200
@@ -40,11 +42,12 @@ def section_analysis(
 ) -> Analysis:
     """All that needs no volume to be measured."""
     prediction, seen_nm = fitted.prediction, fitted.prediction.seen_nm
-    intervals = SectionEstimator(fitted, fitted.used, seen_nm, seen_nm).intervals()
+    estimator = SectionEstimator(fitted, fitted.used, seen_nm, seen_nm)
+    intervals = estimator.intervals()
     caption = f"With 90 % intervals, at {seen_nm:.4g} nm. No volume has been measured yet."
-    paragraphs = methods.method_paragraphs(fitted, intervals, seed, seen_nm)
+    shared = _shared_variances(estimator, intervals, prediction)
     result = _result(
-        fitted, Level.SECTION, intervals, fitted.notices(), caption, paragraphs, solids_named
+        fitted, Level.SECTION, intervals, fitted.notices(), caption, shared, solids_named
     )
     answers = [*map(asdict, prediction.cutout_answers())]
     squares = prediction.readings[0].squares
@@ -71,7 +74,7 @@ def analysis_of(found: Reconstruction, earlier: Analysis | None = None) -> Analy
         found.intervals,
         found.notices(LEGEND if is_named else UNNAMED_LEGEND),
         tables.descriptor_caption(found),
-        methods.method_paragraphs(fitted, found.intervals, found.seed, found.section_nm, found),
+        earlier.result.shared_variances,
         is_named,
     )
     pictures = replace(
@@ -88,9 +91,9 @@ def _result(
     fitted: FittedStructures,
     level: Level,
     intervals: Intervals,
-    notices: list,
+    notices: list[Notice],
     caption: str,
-    paragraphs: list[str],
+    shared_variances: dict[str, float],
     solids_named: bool,
 ) -> Result:
     prediction = fitted.prediction
@@ -104,7 +107,7 @@ def _result(
             ImageFacts(
                 section.micrograph.name,
                 section.pixel_nm,
-                methods.image_statement(prediction, index),
+                statements.image_statement(prediction, index),
             )
             for index, section in enumerate(prediction.sections)
         ],
@@ -120,15 +123,32 @@ def _result(
         notices,
         prediction.anyway_reasons,
         Statements(
-            methods.solids_statement(prediction),
-            methods.structure_statement(fitted),
-            methods.anisotropy_statement(fitted),
+            statements.solids_statement(prediction),
+            statements.structure_statement(fitted),
+            statements.anisotropy_statement(fitted),
             caption,
             tables.descriptor_advice(intervals.more_images),
             tables.parameter_advice(prediction.more_images),
-            paragraphs,
+            statements.method_paragraphs(fitted),
         ),
+        shared_variances,
     )
+
+
+def _shared_variances(
+    estimator: SectionEstimator, intervals: Intervals, prediction: Prediction
+) -> dict[str, float]:
+    parts = zip(*prediction.posterior.variances(astuple), strict=True)
+    variances = dict(zip(prediction.parameters, parts, strict=True))
+    for key, estimate in intervals.estimates.flat().items():
+        if estimate is not None:
+            spread = estimator.spread(KEY_OF_FLAT[key])
+            variances[key] = spread.shrinking, spread.fixed
+    return {
+        key: float(fixed / (shrinking + fixed))
+        for key, (shrinking, fixed) in variances.items()
+        if shrinking > 0
+    }
 
 
 def _image_pictures(prediction: Prediction, index: int) -> ImagePictures:
