@@ -46,7 +46,7 @@ by_name += [f"vtkmodules.{name}" for name in VTK_MODULES]
 by_name += [f"matplotlib.backends.backend_{name}" for name in ("agg", "pdf", "svg")]
 by_name += ["cripser._cripser", "cripser.tcripser", "uharfbuzz"]
 for package in (
-    *(f"rsciio.{name}" for name in ("digitalmicrograph", "emd", "mrc", "tia", "utils")),
+    *(f"rsciio.{name}" for name in ("digitalmicrograph", "emd", "mrc", "utils")),
     *("vtkmodules.numpy_interface", "vtkmodules.util"),
     *("fontTools.ttLib.tables", "imagecodecs", "periodictable", "pyvista"),
 ):

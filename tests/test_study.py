@@ -5,13 +5,17 @@ import numpy as np
 import pytest
 from drawings import write_study
 from PIL import Image
+from scipy import stats
 from sklearn.decomposition import PCA
 
 import sofcview
 from sofcview import InputError, Micrograph, TopologySettings, run_study
+from sofcview.report.study_figures import default_axes
+from sofcview.report.study_text import trend_statement
 from sofcview.topology import forest
 from sofcview.topology.clustering import cluster_conditions
 from sofcview.topology.sample_patterns import pattern_image
+from sofcview.topology.trends import trends_along
 
 CONDITIONS = {"maze": (6, 0.1), "maze again": (6, 0.1), "stripes": (6, 1.0), "wide": (9, 0.1)}
 
@@ -157,16 +161,42 @@ def test_too_few_images_say_how_many_are_needed(tmp_path):
     assert (tmp_path / "out" / "figures" / "scatter.svg").exists()
 
 
-def test_bad_files_are_left_out_and_masks_and_copies_are_noticed(small):
+def test_bad_files_and_copies_are_left_out_and_masks_are_used(small):
     (small / "a" / "broken.png").write_bytes(b"no")
     shutil.copy(small / "b" / "0.png", small / "b" / "copy.png")
     Image.fromarray(np.indices((90, 90))[0] < 30).save(small / "a" / "0.mask.png")
     study = run_study(small, 1)
     assert list(study.failures) == [str(small / "a" / "broken.png")]
-    assert [each.surveys["dark"].area for each in study.images] == [5400, *[8100] * 4]
-    assert "copies" in study.notices
-    with pytest.raises(InputError, match="subfolder for each condition"):
-        run_study(small / "a")
+    assert [each.surveys["dark"].area for each in study.images] == [5400, *[8100] * 3]
+    assert "b/copy.png repeats b/0.png" in study.notices["copies"]
+    with pytest.raises(InputError, match="needs several images"):
+        run_study(small.parent)
+
+
+def test_a_folder_of_images_and_a_sheet_give_the_feature_that_follows_it(tmp_path):
+    (folder := tmp_path / "series").mkdir()
+    for n in range(7):
+        Image.fromarray(pattern_image(110, 5 + n, 0.3, n)).save(folder / f"00{n}.png")
+    rows = [f"{n if n % 2 else f'00{n}.PNG'},{500 + n**2},{(3 * n) % 7}" for n in range(7)]
+    (folder / "series.csv").write_text("\n".join(["File,Temperature,Shelf", *rows]))
+    study = run_study(folder, 1)
+    assert [image.name for image in study.images] == [f"00{n}.png" for n in range(7)]
+    along = {trend.feature: trend for trend in study.trends["Temperature"]}
+    assert (along["width"].rho, along["length"].rho) == (1, -1)
+    assert along["width"].p < 0.01 and study.trends["Shelf"][0].p > 0.05
+    assert "No feature follows Shelf" in trend_statement(study)
+    assert [each.key for each in default_axes(study)] == ["Temperature", "width"]
+
+
+@pytest.mark.parametrize("count", [6, 12])
+def test_trends_are_spearmans_and_trying_many_features_finds_no_more(count):
+    random = np.random.default_rng(0)
+    quantities, values = random.integers(5, size=count).tolist(), random.random(count).tolist()
+    (alone,) = trends_along(quantities, {"a": values, "even": [1] * count})
+    assert alone.rho == pytest.approx(stats.spearmanr(quantities, values).statistic)
+    assert alone.p == pytest.approx(stats.spearmanr(quantities, values).pvalue, abs=0.05)
+    noise = (dict(enumerate(random.random((8, count)).tolist())) for _ in range(100))
+    assert sum(trends_along(quantities, each)[0].p <= 0.05 for each in noise) <= 10
 
 
 def test_the_paper_preset_ranks_its_own_features_by_gini(small):

@@ -64,6 +64,18 @@ def test_the_studys_command_repeats_it(study, tmp_path, cli, monkeypatch):
         study_command(study)
 
 
+def test_the_command_carries_the_frozen_scales_to_another_computer(
+    study, tmp_path, cli, monkeypatch
+):
+    write_study(study.folder, {"wide": (12, 0.5)}, 4, 90)
+    grown = sofcview.run_study(study.folder, 0.8, "bright", SETTINGS)
+    assert "frozen_scales" in grown.notices
+    monkeypatch.setenv("SOFCVIEW_HOME", str(tmp_path / "another home"))
+    monkeypatch.setattr("sofcview.cli.study.save_study", lambda *_, **__: None)
+    _, document, _ = cli(*study_command(grown))
+    assert document["images"] == json.loads(json.dumps(study_text.document(grown)["images"]))
+
+
 def test_an_images_command_repeats_it_at_its_studys_scales(study, tmp_path, cli, monkeypatch):
     monkeypatch.chdir(tmp_path)
     image, analysis = study.images[0].image, study.analysis(0)

@@ -1,4 +1,5 @@
 import csv
+import hashlib
 import json
 import re
 
@@ -20,6 +21,10 @@ def drawing(tmp_path):
 
 def rows_of(path):
     return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+
+
+def sha256_of(path):
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def test_topology_gives_the_interfaces_keys(cli, drawing):
@@ -80,13 +85,16 @@ def test_an_images_exports(cli, drawing, tmp_path):
     (row,) = rows_of(out / "features.csv")
     assert (row["image"], row["rings"]) == (f"'{drawing.name}", "2")
     assert float(row["lifetime_floor"]) == pytest.approx(entry["scales"]["lifetime_floor"])
-    assert len(rows_of(out / f"{drawing.stem}_pairs.csv")) == sum(map(len, entry["pairs"].values()))
+    pairs = rows_of(out / f"{drawing.stem}_pairs.csv")
+    assert len(pairs) == sum(map(len, entry["pairs"].values()))
+    assert pairs[0]["file_sha256"] == row["file_sha256"] == sha256_of(drawing)
     assert len(list(out.glob("*.png"))) == len(list(out.glob("*.svg"))) == 4
     status, _, err = cli(*command)
     assert (status, "--overwrite" in err) == (2, True)
     report = text_of(out / f"{drawing.stem}_report.pdf")
     assert drawing.name in report
     assert "lifetime floor" in report
+    assert sha256_of(drawing) in report
 
 
 def test_homcloud_opens_the_pdgm(cli, drawing, tmp_path):
@@ -136,6 +144,11 @@ def test_study_writes_the_whole_analysis(cli, tmp_path, monkeypatch):
     assert document["forest"]["accuracy"] > 0.9
     assert len(rows_of(out / "features.csv")) == 8
     assert {row["n"] for row in rows_of(out / "table1.csv") if row["feature"] == "Arcs"} == {"2"}
+    checksums = [sha256_of(path) for path in sorted(folder.glob("[$h]*/*.png"))]
+    assert [r["file_sha256"] for r in rows_of(out / "pairs.csv") if r["sofcview"]] == checksums
+    with np.load(out / "persistence_images.npz") as arrays:
+        assert arrays["file_sha256"].tolist() == checksums
+        assert arrays["sigma"] == document["scales"]["dark"]["sigma"]
     assert len(list((out / "figures").iterdir())) == 18
     for wrong in ((), ("--overwrite", "--classify", "cold"), ("--overwrite", "--colour-by", "x")):
         assert cli(*command, *wrong)[0] == 2

@@ -1,3 +1,4 @@
+import struct
 import subprocess
 import sys
 
@@ -12,6 +13,7 @@ from support import outside_data, picture_of, section
 from sofcview import ImageSetup, InputError, info, read_image
 from sofcview.files.folders import images_in
 from sofcview.files.header import Header
+from sofcview.files.stacks import read_stack
 
 GREY = picture_of(section(160))[:140]
 BARRED = with_data_bar(GREY, 20)
@@ -111,6 +113,64 @@ def test_an_mrc_file_is_calibrated_only_if_its_writer_knew(tmp_path, side_angstr
     image = read_image(tmp_path / "a movie.MRC")
     assert image.pixel_nm == pixel_nm
     assert np.array_equal(image.analysed, GREY)
+
+
+def test_an_mrc_files_bytes_are_signed_if_its_header_says_so(tmp_path):
+    import mrcfile
+
+    signed = (GREY.astype(int) - 128).astype(np.int8)
+    mrcfile.write(path := tmp_path / "a.mrc", signed)
+    assert np.array_equal(read_image(path).pixels, signed)
+    unsigned = np.stack([GREY, GREY]).astype(np.uint8)
+    with mrcfile.new(path, unsigned.view(np.int8), overwrite=True) as file:
+        file.header.dmin, file.header.dmax = unsigned.min(), unsigned.max()
+    assert np.array_equal(read_image(path, setup=ImageSetup(2)).pixels, GREY)
+    assert np.array_equal(read_stack(path).values, unsigned)
+
+
+def write_ser(path, frames, step_m=2e-10, kind=0x4122, stated_side=None):
+    """A time series, in the format's later version."""
+    dimension = struct.pack("<IddII6sI", len(frames), 0, 1, 0, 6, b"Number", 0)
+    elements = [
+        struct.pack("<ddIddIHII", 0, step_m, 0, 0, step_m, 0, 2, *(stated_side or each.shape[::-1]))
+        + each[::-1].astype("<u2").tobytes()
+        + struct.pack("<HHI", 0x4152, 0, 0)
+        for each in frames
+    ]
+    table = 34 + len(dimension)
+    bounds = table + 16 * len(frames) + np.cumsum([0, *map(len, elements)])
+    counts = (len(frames), len(frames), table, 1)
+    header = struct.pack("<HHHIIIIQI", 0x4949, 0x197, 0x220, kind, 0x4152, *counts)
+    offsets = np.r_[bounds[:-1], bounds[1:] - 8].astype("<u8").tobytes()
+    path.write_bytes(header + dimension + offsets + b"".join(elements))
+    return path
+
+
+@pytest.mark.parametrize("name", [None, "03_Scanning Preview_1.ser"])
+def test_a_series_is_read_as_rosettasciio_reads_it(tmp_path, name):
+    from rsciio.tia import file_reader
+
+    ours = [GREY[:20, :30] + np.uint16(n) for n in range(3)]
+    path = outside_data(f"vendor/{name}") if name else write_ser(tmp_path / "a_1.ser", ours)
+    (expected,) = file_reader(str(path))
+    for number, pixels in enumerate(expected["data"], 1):
+        image = read_image(path, setup=ImageSetup(number))
+        assert np.array_equal(image.pixels, pixels)
+        assert image.pixel_nm == pytest.approx(expected["axes"][-1]["scale"])
+
+
+def test_a_series_is_judged_by_its_header(tmp_path):
+    for options, cause in (
+        ({"stated_side": (40_000, 40_000)}, "over the limit"),
+        ({"step_m": 3e7}, "diffraction"),
+        ({"kind": 0x4120}, "spectrum"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            read_image(write_ser(tmp_path / "a_1.ser", [GREY], **options))
+    write_ser(tmp_path / "a_2.ser", [])
+    write_ser(tmp_path / "a_3.ser", [GREY])
+    (emi := tmp_path / "a.emi").write_text("<AcceleratingVoltage>200000<")
+    assert (read_image(emi).kv, read_image(emi).pixels.tolist()) == (200, GREY.tolist())
 
 
 @pytest.mark.parametrize("maker", TAGGED)

@@ -17,6 +17,7 @@ from sofcview.report.topology_report import study_document
 from sofcview.topology.settings import Region
 from sofcview.topology.study_images import StudyImage
 from sofcview.workflows import study as workflow
+from sofcview.workflows.frozen_scales import FrozenScales
 from sofcview.workflows.topology_exports import check_study_output, save_study
 
 _PRINTED_FEATURES = ("width", "length", "domains", "rings", "arcs", "small_arcs")
@@ -47,6 +48,7 @@ def run_study(options: Namespace, progress: Progress) -> Outcome:
         sheet=options.conditions or sheet,
         classify=[*(options.classify or ()), *(options.classify_only or ())] or None,
         refit=options.refit,
+        frozen=options.frozen and FrozenScales(options.frozen.pop("pixel", None), options.frozen),
         seed=options.seed,
         progress=progress.part(0.05, 0.9),
     )
@@ -63,6 +65,7 @@ def run_study(options: Namespace, progress: Progress) -> Outcome:
         topology_text.scales_statement(scales, study.phase),
         topology_text.comparability(scales),
         "",
+        *([study_text.trend_statement(study)] if study.trends else []),
         study_text.clustering_statement(study),
         study_text.forest_statement(study),
         *([study_text.sensitivity_statement(study)] if study.ranking else []),

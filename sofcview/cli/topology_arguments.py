@@ -1,6 +1,6 @@
 """The options of `topology` and `study`. Nothing here loads NumPy."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from sofcview.cli.image_arguments import add_reading_options
@@ -25,7 +25,13 @@ def add_topology_options(command: ArgumentParser) -> None:
 def add_study_options(command: ArgumentParser) -> None:
     add = command.add_argument
     source = command.add_mutually_exclusive_group(required=True).add_argument
-    source("folder", nargs="?", type=Path, metavar="FOLDER", help="a subfolder for each condition")
+    source(
+        "folder",
+        nargs="?",
+        type=Path,
+        metavar="FOLDER",
+        help="of images, or of a subfolder for each condition",
+    )
     source("--sample", action="store_true", help="the simulated sample study")
     add("-o", "--output", type=Path, required=True, metavar="DIR")
     add("--phase", choices=("dark", "bright"), type=str.lower, default="dark", help="(dark)")
@@ -42,10 +48,25 @@ def add_study_options(command: ArgumentParser) -> None:
     )
     add("--leave-out", type=Path, action="append", default=[], metavar="FILE")
     add("--colour-by", metavar="COLUMN", help="a column of the conditions sheet")
-    add("--refit", action="store_true", help="measure the frozen feature size afresh")
+    scales = command.add_mutually_exclusive_group().add_argument
+    scales("--refit", action="store_true", help="measure the frozen feature size afresh")
+    scales(
+        "--frozen",
+        type=_frozen_sizes,
+        metavar="dark=A,bright=B,pixel=C",
+        help="the feature sizes and the pixel size of an earlier run, in nm",
+    )
     add("--seed", type=whole_number, default=0, metavar="S", help="of the forest (0)")
     add_report_formats(command)
     _add_settings(command)
+
+
+def _frozen_sizes(text: str) -> dict[str, float]:
+    parts = (item.partition("=") for item in items(text))
+    sizes = {key.strip().lower(): real(size) for key, _, size in parts}
+    if sizes.keys() - {"pixel"} != {"dark", "bright"} or min(sizes.values()) <= 0:
+        raise ArgumentTypeError(f"'{text}' is not like dark=5.1,bright=5.3,pixel=0.4")
+    return sizes
 
 
 def _add_settings(command: ArgumentParser) -> None:

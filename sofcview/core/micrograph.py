@@ -4,6 +4,7 @@ import hashlib
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -55,6 +56,8 @@ class Micrograph:
     frame: int = 1
     file_notices: tuple[Notice, ...] = ()
     setup: ImageSetup = field(default_factory=ImageSetup)
+    # Where it was read from, and that file's `st_mtime_ns` at the time.
+    file: tuple[Path, int] | None = None
 
     def __post_init__(self) -> None:
         if self.pixels.ndim != 2 or self.pixels.size == 0:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from sofcview.core.micrograph import Micrograph
 from sofcview.files.access import reading
+from sofcview.files.ser import companions_of
 from sofcview.files.sidecars import sidecars_of
-from sofcview.files.tem_frames import companions_of
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,18 @@ def fingerprint_of(path: Path, last: Fingerprint | None = None) -> Fingerprint:
         return Fingerprint(
             sha256_of([path]), stats[0].st_size, sha256_of(beside) if beside else None, stamp
         )
+
+
+def file_checksums(image: Micrograph) -> dict[str, str]:
+    """Of its file and of those beside it. There are none once the file has changed or gone."""
+    if image.file is None:
+        return {}
+    path, modified_ns = image.file
+    if not path.is_file() or path.stat().st_mtime_ns != modified_ns:
+        return {}
+    found = fingerprint_of(path)
+    beside = {"beside_sha256": found.beside_sha256} if found.beside_sha256 else {}
+    return {"file_sha256": found.sha256, **beside}
 
 
 def sha256_of(paths: Sequence[Path]) -> str:

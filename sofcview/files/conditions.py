@@ -13,6 +13,7 @@ from pathlib import Path
 
 from sofcview.core.errors import InputError
 from sofcview.files.access import StrPath, reading
+from sofcview.files.images import IMAGE_SUFFIXES
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
 _LARGEST_BYTES = 20_000_000
@@ -20,6 +21,7 @@ _MOST_ROWS, _MOST_COLUMNS = 20_000, 200
 _BLANKS = {"", "-", "–", "—", "?", "na", "n/a", "n.a.", "nan", "none", "null", "n.d.", "nd"}
 _BLANKS |= {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
 _NUMBER = r"[-+]?(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?"
+_IMAGE_SUFFIX = re.compile(f"({'|'.join(map(re.escape, IMAGE_SUFFIXES))})$", re.IGNORECASE)
 Cell = str | float
 
 
@@ -60,7 +62,10 @@ def read_conditions(path: StrPath, conditions: Sequence[str]) -> ConditionsSheet
 
     def condition_in(cell: Cell) -> str | None:
         text = _text(cell)
-        return text if text in conditions else known.get(_key(text))
+        # A condition of one image may be given by its file's name.
+        names = (text, _IMAGE_SUFFIX.sub("", text))
+        found = (name if name in conditions else known.get(_key(name)) for name in names)
+        return next(filter(None, found), None)
 
     def matches(column: Sequence[Cell]) -> int:
         return len({condition_in(cell) for cell in column if cell != ""} - {None})
@@ -82,7 +87,7 @@ def read_conditions(path: StrPath, conditions: Sequence[str]) -> ConditionsSheet
         )
         if not count:
             raise UnrelatedSheetError(
-                f"no column names the conditions, which are the folders {', '.join(conditions)}."
+                f"no column names the conditions, which are {', '.join(conditions)}."
             )
         names = [condition_in(row[place]) for row in rows]
         columns = _columns(rows, names, place)
@@ -253,4 +258,6 @@ def _text(cell: Cell) -> str:
 def _key(name: str) -> str:
     """Without what people type in several ways, or what a folder's name cannot hold."""
     plain = unicodedata.normalize("NFKC", name).casefold()
+    # A spreadsheet turns 007 into 7.
+    plain = re.sub(r"^0+(?=\d+$)", "", plain)
     return " ".join(re.findall(r"[^\W\d_]+|\d+|[+%]", plain))

@@ -9,7 +9,7 @@ from PIL import Image
 from sofcview.core.errors import InputError
 from sofcview.files.access import reading, writing
 from sofcview.files.images import FORMAT_NAMES, IMAGE_SUFFIXES, read_picture
-from sofcview.files.tem_frames import emi_name
+from sofcview.files.ser import emi_name
 
 MASK_ENDING = ".mask.png"
 # Marks a folder of a study's results, whose figures are not micrographs.
@@ -46,14 +46,27 @@ def conditions_in(folder: Path) -> dict[str, list[Path]]:
 
 
 def require_conditions(folder: Path) -> dict[str, list[Path]]:
+    """Each subfolder's images or, where there are none, each image as a condition of its own."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder.")
-    if not (conditions := conditions_in(folder)):
+    if conditions := conditions_in(folder):
+        return conditions
+    if len(images := images_in(folder)) < 2:
         raise InputError(
-            f"{folder}: a study needs a subfolder for each condition, with its images in it "
-            f"({FORMAT_NAMES})."
+            f"{folder}: a study needs several images ({FORMAT_NAMES}), in the folder or in a "
+            "subfolder for each condition."
         )
+    for path in images:
+        conditions.setdefault(path.stem, []).append(path)
     return conditions
+
+
+def condition_of(image: Path, study_folder: Path) -> str | None:
+    """`None` for an image that is not where `require_conditions` would find it."""
+    if image.parent.parent == study_folder:
+        return image.parent.name
+    is_flat = image.parent == study_folder and not conditions_in(study_folder)
+    return image.stem if is_flat else None
 
 
 def mask_path(image: Path) -> Path:

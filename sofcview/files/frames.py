@@ -11,6 +11,8 @@ from sofcview.core.errors import InputError
 from sofcview.core.micrograph import MAX_PIXELS
 from sofcview.files.header import Header
 
+SPECTRUM, DIFFRACTION = "a spectrum", "a diffraction pattern or Fourier transform"
+_MOST_FRAMES = 100_000
 _NAMES_LISTED = 8
 
 
@@ -80,3 +82,8 @@ def _merit(frame: Frame, widest: int) -> tuple[int, ...]:
 def check_size(rows: int, columns: int) -> None:
     if rows * columns > MAX_PIXELS:
         raise InputError(f"{columns} × {rows} pixels is over the limit of 16,384².")
+
+
+def check_count(frames: int) -> None:
+    if frames > _MOST_FRAMES:
+        raise InputError(f"it holds more than the limit of {_MOST_FRAMES:,} frames.")

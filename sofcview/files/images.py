@@ -63,11 +63,12 @@ def read_image(
     """
     path, setup = Path(path), (setup or ImageSetup()).with_pixel_size(pixel_nm)
     with reading(path):
+        file = path.absolute(), path.stat().st_mtime_ns
         picture = read_picture(path, setup.frame)
         pixels, facts = picture.pixels, picture.facts
         if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
             raise InputError("some pixels are not numbers (NaN or infinity).")
-        micrograph = micrograph_of(picture, path.name)
+        micrograph = replace(micrograph_of(picture, path.name), file=file)
         if "labels" in facts:
             micrograph = replace(micrograph, marks=left_out_of_phase_map(picture))
             # Whichever solid was the brighter in the micrograph, here it is the ceramic's 255.

@@ -167,6 +167,9 @@ def _read_mrc(path: Path) -> Stack:
         check_volume_shape(file.data.shape)
         x_nm, y_nm, z_nm = (float(f"{side / 10:.6g}") for side in file.voxel_size.item())
         values = np.array(file.data)
+        # mrcfile takes bytes for signed, as the standard has since 2014. Many writers do not.
+        if values.dtype == np.int8 and file.header.dmax > np.iinfo(np.int8).max:
+            values = values.view(np.uint8)
     # Writers that know no scale store 0 or 1 Å.
     is_known = min(x_nm, y_nm, z_nm) > 0.1
     return Stack(values, Scale(x_nm, y_nm, "MRC header", z_nm) if is_known else None)

@@ -1,4 +1,4 @@
-"""The pictures in DM3, DM4, EMD, SER, EMI and MRC files, read by RosettaSciIO."""
+"""The pictures in a TEM's files. RosettaSciIO reads DM3, DM4, EMD and MRC."""
 
 import logging
 import re
@@ -12,41 +12,36 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from sofcview.core.errors import InputError
-from sofcview.core.lengths import SIZE_RANGE_NM, nm_per_unit
-from sofcview.files.frames import Frame, Samples, check_size
+from sofcview.core.lengths import nm_per_unit
+from sofcview.files.frames import DIFFRACTION, SPECTRUM, Frame, Samples, check_count, check_size
 from sofcview.files.header import Header, Scale
+from sofcview.files.ser import ser_frames
 
 Signal = dict[str, Any]
 # RosettaSciIO's reader, the name of the calibration, and the reader's options.
 Reader = tuple[str, str, dict[str, Any]]
 _GATAN: Reader = ("digitalmicrograph", "DigitalMicrograph calibration", {"lazy": True})
-_TIA: Reader = ("tia", "TIA calibration", {})
 _READERS: dict[str, Reader] = {
     ".dm3": _GATAN,
     ".dm4": _GATAN,
     ".emd": ("emd", "EMD calibration", {"lazy": True, "select_type": "images"}),
-    ".ser": _TIA,
-    ".emi": _TIA,
     ".mrc": ("mrc", "MRC header", {"lazy": True, "metadata_file": None}),
 }
-TEM_SUFFIXES = tuple(_READERS)
-_SPECTRUM, _DIFFRACTION = "a spectrum", "a diffraction pattern or Fourier transform"
-_MOST_FRAMES = 100_000
+TEM_SUFFIXES = (*_READERS, ".ser", ".emi")
 _DM_TAGS = "ImageList/TagGroup0/ImageTags"
 # The readers import modules as they go, which can fail on two threads at once.
 _ONE_AT_A_TIME = Lock()
 
 
 def tem_frames(path: Path) -> list[Frame]:
+    if path.suffix.lower() not in _READERS:
+        return ser_frames(path)
     reader, source, options = _READERS[path.suffix.lower()]
-    parts = series_of(path) if path.suffix.lower() == ".emi" else [path]
-    if not parts:
-        raise InputError(f"its pictures are in {path.stem}_1.ser, which is not beside it.")
     with _ONE_AT_A_TIME:
         read = import_module(f"rsciio.{reader}").file_reader
         logging.getLogger("rsciio").setLevel(logging.CRITICAL)
         try:
-            signals = [signal for part in parts for signal in read(str(part), **options)]
+            signals = read(str(path), **options)
         except ValueError as error:
             if "RGB" not in str(error):
                 raise
@@ -55,18 +50,20 @@ def tem_frames(path: Path) -> list[Frame]:
     kinds = [_other_kind(signal) for signal in signals]
     pictures = [signal for signal, kind in zip(signals, kinds, strict=True) if kind is None]
     if not pictures:
-        raise InputError(f"this is {kinds[0] if kinds else _SPECTRUM}, not a micrograph.")
+        raise InputError(f"this is {kinds[0] if kinds else SPECTRUM}, not a micrograph.")
     if reader == "emd":
         # They are stored under random names.
         pictures.sort(key=lambda signal: _detector(signal) or "")
 
     frames = []
     for signal in pictures:
-        data, volts = signal["data"], _emi_volts(path) if reader == "tia" else _volts(signal)
+        data, volts = signal["data"], _volts(signal)
         rows, columns = map(int, data.shape[-2:])
         check_size(rows, columns)
-        if data.size // (rows * columns) > _MOST_FRAMES:
-            raise InputError(f"it holds more than the limit of {_MOST_FRAMES:,} frames.")
+        check_count(data.size // (rows * columns))
+        # RosettaSciIO takes an MRC file's bytes for unsigned, as they were before 2014.
+        if data.dtype == np.uint8 and (_original(signal, "std_header/AMIN") or 0) < 0:
+            data = data.view(np.int8)
         scale = _scale(signal, source)
         header = Header(scale, kv=volts / 1000 if volts else None, detector=_detector(signal))
         # An MRC file's space group is 0 for a series of images.
@@ -77,25 +74,6 @@ def tem_frames(path: Path) -> list[Frame]:
             for index in np.ndindex(data.shape[:-2])
         ]
     return frames
-
-
-def companions_of(path: Path) -> list[Path]:
-    """The other files of an EMI and SER pair."""
-    if path.suffix.lower() == ".emi":
-        return series_of(path)
-    name = emi_name(path)
-    return [each for each in path.parent.iterdir() if each.name.casefold() == name] if name else []
-
-
-def series_of(emi: Path) -> list[Path]:
-    """The SER files that hold an EMI file's pictures."""
-    return sorted(path for path in emi.parent.iterdir() if emi_name(path) == emi.name.casefold())
-
-
-def emi_name(series: Path) -> str | None:
-    """In lower case, that of the EMI file to which this belongs if it is a SER file."""
-    match = re.fullmatch(r"(.*)_\d+\.ser", series.name.casefold())
-    return match and f"{match[1]}.emi"
 
 
 def _decode(data: Any, index: tuple[int, ...], _rows: int | None) -> Samples:
@@ -114,15 +92,13 @@ def _other_kind(signal: Signal) -> str | None:
         or signal["metadata"].get("Signal", {}).get("signal_type") in ("EELS", "EDS_TEM", "CL")
         or any(unit.endswith("ev") for unit in units)
     ):
-        return _SPECTRUM
+        return SPECTRUM
     if (
         data.dtype.kind == "c"
         or any(re.search(r"^1/|-1\]?$|rad", unit) for unit in units[-2:])
         or _original(signal, f"{_DM_TAGS}/Microscope Info/Operation Mode") == "DIFFRACTION"
-        # A SER file has no units, so a step in 1/m passes for one of kilometres.
-        or (units[-1] == "nm" and axes[-1]["scale"] > 1000 * SIZE_RANGE_NM[1])
     ):
-        return _DIFFRACTION
+        return DIFFRACTION
     return None
 
 
@@ -156,11 +132,3 @@ def _detector(signal: Signal) -> str | None:
 def _volts(signal: Signal) -> float | None:
     places = (f"{_DM_TAGS}/Microscope Info/Voltage", "Optics/AccelerationVoltage")
     return next((float(volts) for place in places if (volts := _original(signal, place))), None)
-
-
-def _emi_volts(path: Path) -> float | None:
-    """RosettaSciIO reads an EMI file only together with all its series."""
-    name = emi_name(path) or path.name.casefold()
-    emi = next((each for each in path.parent.iterdir() if each.name.casefold() == name), None)
-    match = emi and re.search(rb"<AcceleratingVoltage>(\d+)", emi.read_bytes())
-    return float(match[1]) if match else None

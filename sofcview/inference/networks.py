@@ -1,6 +1,5 @@
 """A model's ONNX files, ready to run."""
 
-import hashlib
 import os
 from pathlib import Path
 
@@ -21,15 +20,14 @@ class Networks:
         options = onnxruntime.SessionOptions()
         # Cutouts run side by side, which is faster than splitting each over the cores.
         options.intra_op_num_threads = 1
-        self._sessions, digest = [], hashlib.sha256()
+        self._sessions = []
         for path in sorted(folder.glob("member_*.onnx")):
             with reading(path):
-                digest.update(weights := path.read_bytes())
+                weights = path.read_bytes()
                 session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
             self._sessions.append(session)
         if not self._sessions:
             raise InputError(f"{folder}: the model's networks, member_*.onnx, are missing.")
-        self.checksum = digest.hexdigest()
 
     def __len__(self) -> int:
         return len(self._sessions)

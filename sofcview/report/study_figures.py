@@ -94,6 +94,18 @@ def variables(study: Study) -> tuple[list[Variable], list[Variable]]:
     return [*features, *quantities], [CONDITION, *([GROUP] if study.clusters else []), *columns]
 
 
+def default_axes(study: Study) -> tuple[Variable, ...]:
+    """The forest's best two; without a forest, the sheet's closest trend."""
+    if study.ranking is None and study.trends:
+        return trend_axes(study)
+    return tuple(Variable("feature", key) for key in study.best_two)
+
+
+def trend_axes(study: Study) -> tuple[Variable, ...]:
+    heading, trends = next(iter(study.trends.items()))
+    return Variable("sheet", heading), Variable("feature", trends[0].feature)
+
+
 def scatter_plot(
     study: Study,
     axes_variables: tuple[Variable, ...] | None = None,
@@ -101,7 +113,7 @@ def scatter_plot(
     size: Inches = (PAGE_WIDTH, 4.0),
 ) -> Plot:
     """The paper's Figure 6."""
-    x, y = axes_variables or (Variable("feature", key) for key in study.best_two)
+    x, y = axes_variables or default_axes(study)
     figure = new_figure(size, study.simulated)
     axes = figure.subplots()
     points = np.column_stack([np.asarray(x.numbers(study)), np.asarray(y.numbers(study))])

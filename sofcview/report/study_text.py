@@ -1,5 +1,6 @@
 """A study's results in words and rows, the same in the window, the terminal and the report."""
 
+import hashlib
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -9,8 +10,13 @@ from sofcview.core.version import __version__
 from sofcview.report import topology_text as text
 from sofcview.topology.features import KINDS
 from sofcview.topology.forest import DEPTH, PIECES_PER_SIDE, ROTATIONS, TREES
+from sofcview.topology.persistence_image import cell_centres
 from sofcview.topology.settings import other_phase
 from sofcview.topology.study import Study, Summary
+from sofcview.topology.study_images import MeasuredImage
+from sofcview.topology.trends import FEWEST_CONDITIONS, Trend
+
+_SIGNIFICANT = 0.05
 
 
 def phases_of(study: Study) -> list[str]:
@@ -31,6 +37,16 @@ def _provenance_record(study: Study) -> dict[str, object]:
         "warnings": " ".join(warnings_of(study)),
         "settings": text.settings_statement(study.settings),
     }
+
+
+def _checksums(image: MeasuredImage) -> dict[str, str]:
+    return text.checksums_record(image.checksum, image.file_checksums)
+
+
+def _joint_checksum(study: Study, condition: str) -> str:
+    """Of the `pixels_sha256` of its images, joined in their order."""
+    own = (image.checksum for image in study.images if image.image.condition == condition)
+    return hashlib.sha256("".join(own).encode()).hexdigest()
 
 
 def summary_text(summary: Summary) -> str:
@@ -84,7 +100,8 @@ def _named(keys: list[str]) -> str:
 
 def forest_statement(study: Study) -> str:
     if (ranking := study.ranking) is None:
-        return f"{study.missing['ranking']} The scatter plot shows the paper's two descriptors."
+        shown = "the closest trend" if study.trends else "the paper's two descriptors"
+        return f"{study.missing['ranking']} The scatter plot shows {shown}."
     repeats = "".join(
         f" {KINDS[key].label} and {_named([other])} go together, so they count as one."
         for key, other in ranking.repeats.items()
@@ -96,6 +113,39 @@ def forest_statement(study: Study) -> str:
         f"{100 * ranking.accuracy_deviation:.0f} % of the pieces of images that it has not seen "
         f"({ranking.folds} folds; chance is {100 / len(ranking.conditions):.0f} %).{repeats}"
     )
+
+
+def trend_statement(study: Study) -> str:
+    """Which feature follows each of the sheet's quantities."""
+    if not study.trends:
+        return f"Trends need a conditions sheet with a number for {FEWEST_CONDITIONS} conditions."
+
+    def sentence(heading: str, best: Trend) -> str:
+        name = KINDS[best.feature].label.lower()
+        evidence = f"ρ = {_rho_text(best)}, {best.conditions} conditions, {_p_text(best)}"
+        if best.p > _SIGNIFICANT:
+            return f"No feature follows {heading} beyond chance; closest is {name} ({evidence})."
+        way = "rise" if best.rho > 0 else "fall"
+        return f"The feature that follows {heading} best is {name}: its values {way} ({evidence})."
+
+    return " ".join(sentence(heading, trends[0]) for heading, trends in study.trends.items())
+
+
+def trend_rows(study: Study) -> list[list[str]]:
+    unit = study.scales[study.phase].unit
+    return [["Feature", "Against", "Spearman's ρ", "By chance"]] + [
+        [text.descriptor_label(trend.feature, unit), heading, _rho_text(trend), _p_text(trend)]
+        for heading, trends in study.trends.items()
+        for trend in trends
+    ]
+
+
+def _rho_text(trend: Trend) -> str:
+    return f"{trend.rho:+.2f}".replace("-", "−")
+
+
+def _p_text(trend: Trend) -> str:
+    return "p < 0.001" if trend.p < 0.001 else f"p = {trend.p:.2g}"
 
 
 def sensitivity_statement(study: Study) -> str:
@@ -141,7 +191,7 @@ def feature_table(study: Study) -> list[list[object]]:
             | text.feature_record(image.surveys[phase], study.features[phase][index])
             | _sheet_record(study, image.image.condition)
             | _provenance_record(study)
-            | {"pixels_sha256": image.checksum}
+            | _checksums(image)
             for phase in phases_of(study)
             for index, image in enumerate(study.images)
         ]
@@ -158,6 +208,7 @@ def summary_table(study: Study) -> list[list[object]]:
             | asdict(study.summary(condition, phase, key, per_area))
             | text.scales_record(study.scales[phase])
             | _provenance_record(study)
+            | {"images_sha256": _joint_checksum(study, condition)}
             for phase in phases_of(study)
             for condition in study.conditions
             for per_area in (False, True)
@@ -169,18 +220,38 @@ def summary_table(study: Study) -> list[list[object]]:
 
 def pair_table(study: Study) -> Iterator[Sequence[object]]:
     unit = study.scales[study.phase].unit
-    yield ["image", "phase", "degree", f"birth_{unit}", f"death_{unit}", "simulated"]
+    shared = {"pixel_nm": study.pixel_nm, **_provenance_record(study), "sofcview": __version__}
+    header = ["image", "phase", "degree", f"birth_{unit}", f"death_{unit}", "simulated"]
+    yield [*header, *_checksums(study.images[0]), *shared]
     for image in study.images:
-        for diagram in image.surveys[study.phase].diagrams:
-            for pair in diagram.finite_pairs.tolist():
-                yield [image.name, study.phase, diagram.degree, *pair, image.simulated]
+        rows = (
+            [image.name, study.phase, diagram.degree, *pair, image.simulated]
+            for diagram in image.surveys[study.phase].diagrams
+            for pair in diagram.finite_pairs.tolist()
+        )
+        yield from text.beside_first(rows, _checksums(image) | shared)
+
+
+def persistence_arrays(study: Study) -> dict[str, Any]:
+    """The persistence images with what they were made from, as arrays that need no pickle."""
+    scales, checksums = study.scales[study.phase], list(map(_checksums, study.images))
+    record = {"phase": study.phase, "unit": scales.unit, "simulated": study.simulated}
+    return {
+        "images": [image.name for image in study.images],
+        "conditions": study.condition_of_image,
+        **dict(zip(("zeroth", "first"), study.persistence_images, strict=True)),
+        "zeroth_centres": cell_centres(scales, 0),
+        "first_centres": cell_centres(scales, 1),
+        **{key: [each[key] for each in checksums] for key in checksums[0]},
+        **record | text.scales_record(scales) | _provenance_record(study),
+    }
 
 
 def document(study: Study) -> dict[str, Any]:
     def image_entry(index: int) -> dict[str, Any]:
         image = study.images[index].image
         own, other = (text.features_document(study.features[p][index]) for p in phases_of(study))
-        facts = {"file": image.file, "pixels_sha256": study.images[index].checksum}
+        facts = {"file": image.file, **_checksums(study.images[index])}
         return {**facts, "condition": image.condition, **own, "other_phase": other}
 
     def condition_entry(index: int, name: str) -> dict[str, Any]:
@@ -220,6 +291,7 @@ def document(study: Study) -> dict[str, Any]:
         },
         "forest": study.ranking and asdict(study.ranking),
         "best_two": study.best_two,
+        "trends": {heading: list(map(asdict, each)) for heading, each in study.trends.items()},
         "sensitivity": study.sensitivity and {n: asdict(f) for n, f in study.sensitivity.items()},
         "ranking_survives": study.ranking_survives,
         "missing": study.missing,

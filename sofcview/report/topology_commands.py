@@ -46,7 +46,7 @@ def topology_command(
 
 
 def study_command(study: Study) -> list[str]:
-    """Like the window, the command takes the scales that are frozen in the folder."""
+    """It names the frozen scales, of which another computer has no record."""
     if study.folder is None:
         raise InputError(f"{study.name} is no folder, so no command can repeat it.")
     images = {_require_file(m.image.source, m.name).absolute(): m.image for m in study.images}
@@ -61,8 +61,10 @@ def study_command(study: Study) -> list[str]:
         reading = setup_arguments(first.setup.for_patterns())
     else:
         reading = [w for path, text in own.items() if text for w in ("--image", str(path), text)]
+    frozen = {**study.feature_sizes, "pixel": study.pixel_nm}
     return [
         *("study", str(study.folder), "--phase", study.phase),
+        *option("frozen", ",".join(f"{key}={size!r}" for key, size in frozen.items() if size)),
         *reading,
         *(word for path in in_folder if path not in images for word in option("leave-out", path)),
         *option("conditions", study.sheet_path),

@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 
 from sofcview.core.errors import InputError
 from sofcview.core.version import __version__
-from sofcview.projects.commands import command_line
+from sofcview.files.checksums import file_checksums
+from sofcview.projects.commands import printed_command
 from sofcview.report import study_figures, study_text, topology_figures
 from sofcview.report import topology_text as text
 from sofcview.report.anode_methods import counted
@@ -37,6 +38,11 @@ from sofcview.topology.settings import BUILT_IN, Scales, TopologySettings
 from sofcview.topology.study import Study
 
 _TABLE_HALVES = [[key for key, kind in KINDS.items() if kind.degree == degree] for degree in (0, 1)]
+_CHECKSUMS = {"file_sha256": "the file", "beside_sha256": "the files beside it"}
+_TREND_METHOD = (
+    "Trends are Spearman's rank correlations over the conditions' means. Their p values come from "
+    "permuting the conditions, and allow for the number of features tried."
+)
 _ENGINES = {
     BUILT_IN: "a union-find algorithm",
     "cripser": "Cubical Ripser [@cripser]",
@@ -65,7 +71,9 @@ def topology_document(analyses: Sequence[Analysis], arguments: Sequence[str] = (
     for each in analyses:
         blocks += _phase_blocks(each)
     record = {
-        "Pixels' SHA-256": f"{pattern.micrograph.checksum} {first.name}",
+        "Input SHA-256": _checksums(
+            pattern.micrograph.checksum, file_checksums(pattern.micrograph)
+        ),
         **_record(first.settings, arguments),
     }
     material = f"one {'simulated ' * simulated}image"
@@ -110,6 +118,7 @@ def study_document(
             lambda width: study_figures.scatter_plot(study, axes, colour, (width, 4.0)).figure,
             f"{text.scales_statement(scales, study.phase)} {text.comparability(scales)}",
         ),
+        *(_trend_blocks(study, colour, axes) if study.trends else []),
         *(_forest_blocks(study) if study.ranking else []),
         *_similarity_blocks(study),
         *_pca_blocks(study, 0),
@@ -125,9 +134,8 @@ def study_document(
             ]
     record = {"Seed": str(study.seed), **_record(study.settings, arguments)}
     blocks += _ending(_study_paragraph(study), study.settings, record)
-    blocks.append(
-        Table([["Image", "Pixels' SHA-256"], *([i.name, i.checksum] for i in study.images)])
-    )
+    inputs_rows = ([i.name, _checksums(i.checksum, i.file_checksums)] for i in study.images)
+    blocks.append(Table([["Image", "Input SHA-256"], *inputs_rows]))
     sheets: Sheets = {
         "Features": lambda: with_columns(study_text.feature_table(study), _given(arguments)),
         "Table 1": partial(study_text.summary_table, study),
@@ -139,6 +147,24 @@ def study_document(
         else []
     )
     return Document("Persistent homology of a study", study.name, blocks, sheets, inputs)
+
+
+def _trend_blocks(
+    study: Study, colour: Variable, shown: tuple[Variable, ...] | None
+) -> list[Block]:
+    """`shown` are the axes of the scatter plot, which may be the trend's already."""
+    axes = study_figures.trend_axes(study)
+    is_shown = axes == (shown or study_figures.default_axes(study))
+    plot = Picture(
+        "trend", lambda w: study_figures.scatter_plot(study, axes, colour, (w, 3)).figure
+    )
+    return [
+        Heading("Which feature follows the sheet"),
+        Text(study_text.trend_statement(study)),
+        *([] if is_shown else [plot]),
+        Table(study_text.trend_rows(study)),
+        *captions(_TREND_METHOD),
+    ]
 
 
 def _forest_blocks(study: Study) -> list[Block]:
@@ -198,15 +224,21 @@ def _notices(simulated: bool, messages: Iterable[str]) -> list[Block]:
     return notices([*[text.SIMULATED] * simulated, *messages])
 
 
+def _checksums(of_pixels: str, of_files: dict[str, str]) -> str:
+    if not of_files:
+        return f"{of_pixels} the analysed pixels"
+    return "\n".join(f"{value} {_CHECKSUMS[key]}" for key, value in of_files.items())
+
+
 def _given(arguments: Sequence[str]) -> dict[str, str]:
-    return {"command": command_line(arguments)} if arguments else {}
+    return {"command": printed_command(arguments)} if arguments else {}
 
 
 def _record(settings: TopologySettings, arguments: Sequence[str]) -> dict[str, str]:
     return {
         "Settings": text.settings_statement(settings),
         "sofcview": __version__,
-        "Command": command_line(arguments) if arguments else "",
+        "Command": printed_command(arguments) if arguments else "",
     }
 
 
@@ -245,6 +277,7 @@ def _study_paragraph(study: Study) -> str:
         "Conditions were clustered by weighted linkage, on the cosine dissimilarity of their mean "
         "zeroth persistence images.": study.clusters,
         "The persistence images were reduced by principal component analysis.": any(study.pca),
+        _TREND_METHOD: study.trends,
         f"Features were ranked by a random forest (seed {study.seed}). "
         f"{study_text.forest_method(study)}": study.ranking,
     }

@@ -1,12 +1,13 @@
 """Topology's results in words and rows, the same in the window, the terminal and the report."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from sofcview.core.version import __version__
+from sofcview.files.checksums import file_checksums
 from sofcview.topology.analysis import Analysis
 from sofcview.topology.features import KINDS, Features
 from sofcview.topology.pattern import Pattern
@@ -207,6 +208,26 @@ def scales_record(scales: Scales) -> dict[str, object]:
     }
 
 
+def checksums_record(of_pixels: str, of_files: dict[str, str]) -> dict[str, str]:
+    return {"pixels_sha256": of_pixels, "file_sha256": "", "beside_sha256": ""} | of_files
+
+
+def _provenance_record(analysis: Analysis) -> dict[str, str]:
+    image = analysis.pattern.micrograph
+    return {
+        "warnings": " ".join(analysis.notices().values()),
+        **checksums_record(image.checksum, file_checksums(image)),
+        "settings": settings_statement(analysis.settings),
+        "preparation": preparation_statement(analysis.pattern),
+    }
+
+
+def beside_first(rows: Iterable[list], record: Mapping[str, object]) -> Iterator[list]:
+    """Beside every pair, the record would make the file six times as large."""
+    for index, row in enumerate(rows):
+        yield [*row, *([""] * len(record) if index else record.values())]
+
+
 def as_rows(records: Sequence[dict[str, object]]) -> list[list[object]]:
     return [list(records[0]), *(list(record.values()) for record in records)]
 
@@ -220,11 +241,7 @@ def feature_table(analyses: Sequence[Analysis]) -> list[list[object]]:
                 "phase": each.phase,
             }
             | feature_record(each.survey, each.features)
-            | {
-                "warnings": " ".join(each.notices().values()),
-                "pixels_sha256": each.pattern.micrograph.checksum,
-                "settings": settings_statement(each.settings),
-            }
+            | _provenance_record(each)
             for each in analyses
         ]
     )
@@ -232,14 +249,27 @@ def feature_table(analyses: Sequence[Analysis]) -> list[list[object]]:
 
 def pair_table(analyses: Sequence[Analysis]) -> Iterator[Sequence[object]]:
     """The finite pairs of one image, each with its pixel in the micrograph."""
-    pattern = analyses[0].pattern
-    unit, (left, top, width, height) = pattern.unit, pattern.crop
-    yield ["phase", "degree", f"birth_{unit}", f"death_{unit}", "x_px", "y_px", "simulated"]
-    for analysis in analyses:
-        for diagram in analysis.diagrams:
-            finite = diagram.only(diagram.deaths < float("inf"))
-            xs = left + finite.columns * width / pattern.level.shape[1]
-            ys = top + finite.rows * height / len(pattern.level)
-            columns = (part.tolist() for part in (finite.births, finite.deaths, xs, ys))
-            for pair in zip(*columns, strict=True):
-                yield [analysis.phase, diagram.degree, *pair, pattern.micrograph.simulated]
+    first, unit = analyses[0], analyses[0].pattern.unit
+    record = {"image": first.name, **_provenance_record(first), "sofcview": __version__}
+    yield [
+        "phase",
+        "degree",
+        f"birth_{unit}",
+        f"death_{unit}",
+        "x_px",
+        "y_px",
+        "simulated",
+        *record,
+    ]
+    yield from beside_first((row for each in analyses for row in _pair_rows(each)), record)
+
+
+def _pair_rows(analysis: Analysis) -> Iterator[list]:
+    pattern, (left, top, width, height) = analysis.pattern, analysis.pattern.crop
+    for diagram in analysis.diagrams:
+        finite = diagram.only(np.isfinite(diagram.deaths))
+        xs = left + finite.columns * width / pattern.level.shape[1]
+        ys = top + finite.rows * height / len(pattern.level)
+        columns = (part.tolist() for part in (finite.births, finite.deaths, xs, ys))
+        for pair in zip(*columns, strict=True):
+            yield [analysis.phase, diagram.degree, *pair, pattern.micrograph.simulated]

@@ -3,16 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
-from sklearn.ensemble import RandomForestClassifier
 
 from sofcview.core.errors import InputError
 from sofcview.core.progress import SILENT, Progress
 from sofcview.topology.features import AREA_OF_DENSITIES, features_of
 from sofcview.topology.settings import Scales
 from sofcview.topology.survey import Survey
+from sofcview.topology.trends import unit_ranks
 
 PIECES_PER_SIDE = 3
 # A quarter turn leaves every pair as it is, so a piece is measured once and counted four times.
@@ -113,9 +113,7 @@ def grow_forest(
 
 
 def _repeats(descriptors: np.ndarray, keys: list[str]) -> dict[str, str]:
-    ranks = rankdata(descriptors, axis=0)
-    ranks -= ranks.mean(axis=0)
-    ranks /= np.maximum(np.linalg.norm(ranks, axis=0), 1e-12)
+    ranks = unit_ranks(descriptors)
     is_alike = np.abs(ranks.T @ ranks) > _REPEATING_CORRELATION
     repeats: dict[str, str] = {}
     for first, second in combinations(range(len(keys)), 2):
@@ -142,7 +140,7 @@ def _folds(
     if scarce := [name for name, count in counts.items() if count < 2]:
         raise InputError(
             "The forest needs 2 images of each condition, to test on one that it has not seen; "
-            f"there is only 1 of {', '.join(scarce)}."
+            f"there is only 1 of {', '.join(scarce) if len(scarce) < len(counts) else 'each'}."
         )
     shuffled = random.permutation(images)
     by_condition = shuffled[np.argsort(conditions[shuffled], kind="stable")]
@@ -151,6 +149,9 @@ def _folds(
     return folds
 
 
-def _fit(descriptors: np.ndarray, labels: np.ndarray, seed: int) -> RandomForestClassifier:
+def _fit(descriptors: np.ndarray, labels: np.ndarray, seed: int) -> Any:
+    # It takes seconds to load, and a stored or faulty study needs no forest.
+    from sklearn.ensemble import RandomForestClassifier
+
     forest = RandomForestClassifier(TREES, max_depth=DEPTH, random_state=seed % 2**32)
     return forest.fit(np.repeat(descriptors, ROTATIONS, axis=0), np.repeat(labels, ROTATIONS))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,7 +14,7 @@ from sofcview.core.threads import parallel_map
 from sofcview.files.conditions import ConditionsSheet
 from sofcview.topology import clustering, components, forest
 from sofcview.topology.analysis import Analysis
-from sofcview.topology.features import Features, features_of
+from sofcview.topology.features import KINDS, Features, features_of
 from sofcview.topology.pattern import prepare
 from sofcview.topology.persistence_image import persistence_image
 from sofcview.topology.settings import PHASES, Scales, TopologySettings
@@ -24,6 +25,7 @@ from sofcview.topology.study_images import (
     MeasuredImage,
     PieceSurveys,
 )
+from sofcview.topology.trends import Trend, trends_along
 
 Statistic = TypeVar("Statistic")
 # As `PieceSurveys`, with what the forest sees of each piece.
@@ -81,11 +83,11 @@ class Study:
     seed: int = 0
     classified: list[str] | None = None
 
-    @property
+    @cached_property
     def conditions(self) -> list[str]:
         return list(dict.fromkeys(self.condition_of_image.tolist()))
 
-    @property
+    @cached_property
     def condition_of_image(self) -> np.ndarray:
         return np.array([measured.image.condition for measured in self.images])
 
@@ -106,6 +108,18 @@ class Study:
             return None
         best = set(self.ranking.best_two)
         return all(set(trial.best_two) == best for trial in self.sensitivity.values())
+
+    @cached_property
+    def trends(self) -> dict[str, list[Trend]]:
+        """By the sheet's columns of numbers, over the conditions' means. The closest come first."""
+        keys = [key for key in KINDS if key != "stripe_pairs" or self.settings.literal]
+        found = {}
+        for heading, column in self.sheet.columns.items() if self.sheet else ():
+            given = {n: x for n, x in (column.numbers or {}).items() if n in self.conditions}
+            means = {k: [self.summary(n, self.phase, k, True).mean for n in given] for k in keys}
+            if trends := trends_along(list(given.values()), means):
+                found[heading] = trends
+        return dict(sorted(found.items(), key=lambda item: item[1][0].p))
 
     def summary(self, condition: str, phase: str, key: str, per_area: bool = False) -> Summary:
         """One cell of the paper's Table 1."""

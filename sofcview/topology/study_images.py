@@ -7,6 +7,7 @@ from pathlib import Path
 from sofcview.core.image_setup import ImageSetup
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.progress import Progress
+from sofcview.files.checksums import file_checksums
 from sofcview.files.images import read_image
 from sofcview.topology.binarise import binarise
 from sofcview.topology.forest import PIECES_PER_SIDE
@@ -43,12 +44,16 @@ class StudyImage:
     def file(self) -> str:
         return str(self.source) if isinstance(self.source, Path) else self.source.name
 
+    @property
+    def name(self) -> str:
+        # Subfolders tend to reuse file names.
+        in_subfolder = isinstance(self.source, Path) and self.source.stem != self.condition
+        return f"{self.condition}/{self.source.name}" if in_subfolder else self.source.name
+
     def open(self) -> Micrograph:
         if isinstance(self.source, Micrograph):
             return self.source.with_setup(self.setup)
-        # Conditions tend to reuse file names.
-        image = read_image(self.source, setup=self.setup)
-        return replace(image, name=f"{self.condition}/{image.name}")
+        return replace(read_image(self.source, setup=self.setup), name=self.name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +66,8 @@ class MeasuredImage:
     # By phase.
     surveys: dict[str, Survey]
     notices: dict[str, str]
+    # As `file_checksums` gives them.
+    file_checksums: dict[str, str] = field(default_factory=dict)
 
 
 @one_after_the_other()
@@ -83,9 +90,8 @@ def measure_image(
     pieces = _measure_pieces(pattern, phase, settings, surveys[phase].feature_size, progress)
     width = surveys[phase].width
     notices = pattern.notices(width.mean if width else None)
-    return MeasuredImage(
-        image, micrograph.name, micrograph.simulated, pattern.micrograph.checksum, surveys, notices
-    ), pieces
+    facts = micrograph.name, micrograph.simulated, pattern.micrograph.checksum
+    return MeasuredImage(image, *facts, surveys, notices, file_checksums(micrograph)), pieces
 
 
 def _measure_pieces(

@@ -6,7 +6,7 @@ The record lives with the user's settings, since the study's own folder is never
 import hashlib
 import json
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from sofcview.core.errors import InputError
@@ -21,7 +21,7 @@ class FrozenScales:
     # By phase.
     feature_sizes: dict[str, float]
     # The fingerprints of the images that they were measured on.
-    basis: list[str]
+    basis: list[str] = field(default_factory=list)
 
     def still_fit(self, fingerprints: list[str]) -> bool:
         """Not once most of those images have gone, or have been given another pixel size."""

@@ -1,4 +1,4 @@
-"""From a folder with a subfolder for each condition to a `Study`."""
+"""From a folder of images, or of a subfolder for each condition, to a `Study`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -26,6 +26,8 @@ from sofcview.workflows import frozen_scales
 from sofcview.workflows.sample_study import sample_study as sample_study
 
 Result = TypeVar("Result")
+# An image's pixel size, and a fingerprint of it with that size.
+Facts = tuple[float | None, str]
 # Beyond this, resampling would blur the stripes away or invent most of the pixels.
 _LARGEST_ZOOM = 4
 
@@ -39,12 +41,14 @@ def run_study(
     sheet: StrPath | ConditionsSheet | None = None,
     classify: Sequence[str] | None = None,
     refit: bool = False,
+    frozen: frozen_scales.FrozenScales | None = None,
     seed: int = 0,
     setup: ImageSetup | None = None,
     images: Sequence[StudyImage] | None = None,
     progress: Progress = SILENT,
 ) -> Study:
-    """`images` takes the place of those in the folder. `refit` thaws the frozen scales.
+    """`images` takes the place of those in the folder. `refit` thaws the frozen scales, and
+    `frozen` stands in for them.
 
     `setup` picks the frame of each file in the folder, and calibrates it.
     A file that cannot be used is left out, and named in the study's `failures`.
@@ -69,11 +73,12 @@ def run_study(
 
     failures: dict[str, str] = {}
     facts = _on_each(_facts, images, failures, progress.part(0, 0.04, "Reading the images"))
+    facts = _without_copies(facts, notices)
     fingerprints = {image: fingerprint for image, (_, fingerprint) in facts.items()}
     record = frozen_scales.record_path(folder, settings.preparation)
-    frozen = None if refit else frozen_scales.recall(record)
-    if frozen is not None and not frozen.still_fit(list(fingerprints.values())):
-        frozen = None
+    if frozen is None and not refit:
+        recalled = frozen_scales.recall(record)
+        frozen = recalled if recalled and recalled.still_fit(list(fingerprints.values())) else None
     sizes_nm = {image: size_nm for image, (size_nm, _) in facts.items()}
     known_nm = [size_nm for size_nm in sizes_nm.values() if size_nm]
     common_nm = frozen.pixel_nm if frozen else median_low(known_nm) if known_nm else None
@@ -98,7 +103,7 @@ def run_study(
         frozen = frozen_scales.FrozenScales(common_nm, sizes, basis)
         if not frozen_scales.remember(record, frozen):
             notices["not_frozen"] = f"{record} cannot be written, so the scales are not frozen."
-    elif set(basis) != set(frozen.basis):
+    elif frozen.basis and set(basis) != set(frozen.basis):
         notices["frozen_scales"] = (
             f"The scales stay as they were frozen on this study's first {len(frozen.basis)} "
             "images. Refit them to follow the images that it has now."
@@ -109,7 +114,7 @@ def run_study(
     study = assemble(
         folder.resolve().name, results, phase, settings, common_nm, frozen.feature_sizes
     )
-    notices |= _image_notices(study, [sizes_nm[image] for image in measured], basis)
+    notices |= _image_notices(study, [sizes_nm[image] for image in measured])
     study = replace(study, notices=notices, failures=failures, folder=folder.absolute())
     usable = classify and [name for name in classify if name in study.conditions]
     return with_sheet(study, sheet, sheet_path).classify(
@@ -147,9 +152,23 @@ def find_sheet(
     return sheets[0] if sheets else None
 
 
-def _facts(image: StudyImage) -> tuple[float | None, str]:
+def _facts(image: StudyImage) -> Facts:
     micrograph = image.open()
     return micrograph.pixel_nm, f"{micrograph.checksum[:16]} {micrograph.pixel_nm or 0:.6g}"
+
+
+def _without_copies(
+    facts: dict[StudyImage, Facts], notices: dict[str, str]
+) -> dict[StudyImage, Facts]:
+    """A copy would flatter the similarity, and let the forest be tested on what it has seen."""
+    originals: dict[object, StudyImage] = {}
+    copies = []
+    for image, own in facts.items():
+        if (original := originals.setdefault((own, image.region.crop), image)) is not image:
+            copies.append(f"{image.name} repeats {original.name}")
+    if copies:
+        notices["copies"] = f"Each field counts once: {'; '.join(copies)}."
+    return {image: facts[image] for image in originals.values()}
 
 
 def _on_each(
@@ -187,18 +206,11 @@ def _require_comparable(image: StudyImage, pixel_nm: float | None, common_nm: fl
         )
 
 
-def _image_notices(study: Study, sizes_nm: list[float | None], basis: list[str]) -> dict[str, str]:
+def _image_notices(study: Study, sizes_nm: list[float | None]) -> dict[str, str]:
     notices = {}
     for name in dict.fromkeys(name for image in study.images for name in image.notices):
         first, *others = (image.notices[name] for image in study.images if name in image.notices)
         notices[name] = f"{first} The same holds for {len(others)} more." if others else first
     if resampled := sum(size_nm != study.pixel_nm for size_nm in sizes_nm):
         notices["resampled"] = f"{resampled} of the images were resampled to {study.pixel_nm:g} nm."
-    if copies := [
-        i.name for i, mark in zip(study.images, basis, strict=True) if basis.count(mark) > 1
-    ]:
-        notices["copies"] = (
-            f"Some images are copies of each other ({', '.join(copies[:4])}), which makes the "
-            "similarity and the forest's accuracy look better than they are."
-        )
     return notices

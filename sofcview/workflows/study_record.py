@@ -5,7 +5,7 @@ one needs a default.
 """
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from inspect import signature
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,7 @@ class _Image:
     checksum: str
     surveys: dict[str, Survey]
     notices: dict[str, str]
+    file_checksums: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,8 @@ from sofcview.workflows.reports import file_stems, save_figure, save_report
 
 _PHASE_FIGURES = ("diagrams", "widths", "disorder")
 _STUDY_FIGURES = (
-    *("scatter", "importances", "clustering", "persistence_images_0", "persistence_images_1"),
+    *("scatter", "trend", "importances", "clustering"),
+    *("persistence_images_0", "persistence_images_1"),
     *("pca_0", "pca_1", "pca_0_painted", "pca_1_painted"),
 )
 STUDY_TABLES = {
@@ -153,8 +154,7 @@ def save_study(
     for name, table in STUDY_TABLES.items():
         write_csv(folder / name, table(study), overwrite)
     with writing(folder / "persistence_images.npz", overwrite) as partial:
-        zeroth, first = study.persistence_images
-        np.savez(partial, images=[image.name for image in study.images], zeroth=zeroth, first=first)
+        np.savez(partial, **study_text.persistence_arrays(study))
     part = progress.part(0.3, 1, "Writing the results")
     _save_pictures(document, f"{folder / 'figures'}/", overwrite, part)
     for name in _reports(also):
