@@ -45,11 +45,11 @@ def with_scale_bar(picture, ink=255, plate=None, corner=(0.75, 0.92), thickness=
     return np.asarray(image)
 
 
-def with_caption(picture, ink=255):
+def with_caption(picture, ink=255, text=CAPTION, letters=32):
     """A data bar without a background."""
     image = Image.fromarray(picture.copy())
-    font = ImageFont.load_default(image.width // 32)
-    ImageDraw.Draw(image).text((8, image.height - 10), CAPTION, ink, font, anchor="ls")
+    font = ImageFont.load_default(image.width // letters)
+    ImageDraw.Draw(image).text((8, image.height - 10), text, ink, font, anchor="ls")
     return np.asarray(image)
 
 

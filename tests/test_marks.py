@@ -62,6 +62,9 @@ def test_a_clean_picture_loses_nothing(reread, picture):
         lambda picture: with_scale_bar(picture, thickness=2, ends=True),
         lambda picture: with_scale_bar(picture, ink=(255, 255, 0)),
         with_caption,
+        lambda picture: with_caption(picture, ink=0, letters=40),
+        lambda picture: with_caption(picture, text="Sample 14, aged", letters=40),
+        lambda picture: with_caption(picture, text="Sample 14, aged", letters=20),
     ],
 )
 def test_what_is_burnt_in_is_left_out(reread, draw):
@@ -71,6 +74,11 @@ def test_what_is_burnt_in_is_left_out(reread, draw):
     assert image.excluded[changed].all()
     assert image.excluded.mean() < 0.12
     assert reread(drawn, keep_marks=True).excluded is None
+
+
+def test_white_text_over_a_clipped_white_phase_is_left_out(reread):
+    drawn = with_caption(CLIPPED)
+    assert reread(drawn).excluded[drawn != CLIPPED].all()
 
 
 def test_topology_leaves_a_scale_bar_out_too(reread):

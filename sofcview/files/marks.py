@@ -1,19 +1,16 @@
 """Finding the scale bars and text that are burnt into a picture.
 
-A specimen has noise and curved edges. A drawn bar is a long, thin run of one grey with square ends,
-and drawn text is a cluster of thin strokes in pure white or black. The boxes round them are
-generous: leaving out a little more of a random structure biases nothing.
+A specimen has noise and curved edges. A drawn bar is a long, thin run of one grey with square ends.
+The boxes round marks are generous: leaving out a little more of a random structure biases nothing.
 """
 
 from collections.abc import Iterator
 
 import numpy as np
 
-# Top, bottom, left and right.
-Span = tuple[int, int, int, int]
+from sofcview.files.captions import MARGIN_SHARE, Span, text_spans
+
 _SMALLEST_SIDE = 96
-# Bars and text lie within this share of the height from the top or the bottom.
-_MARGIN_SHARE = 0.25
 # With fewer greys it is a drawing or a label map, whose straight edges are its own.
 _FEWEST_GREYS = 12
 _SHORTEST_BAR_PIXELS = 20
@@ -24,7 +21,6 @@ BAR_CONTRAST = 0.15
 _STROKE_CONTRAST = 0.3
 # More are the straight edges of the structure itself.
 _MOST_BARS = 4
-_LOWEST_TEXT_ROWS = 6
 
 
 def find_marks(pixels: np.ndarray, rows: int, coloured: np.ndarray | None) -> np.ndarray | None:
@@ -37,7 +33,7 @@ def find_marks(pixels: np.ndarray, rows: int, coloured: np.ndarray | None) -> np
     ):
         return None
     levels = float(picture.min()), float(picture.max())
-    spans = list(_text_spans(picture, levels))
+    spans = list(text_spans(picture, levels))
     spans += [_with_label(picture, bar, levels[1] - levels[0]) for bar in _bars(picture, levels)]
     if coloured is not None:
         spans += _coloured_cells(coloured[:rows])
@@ -57,7 +53,7 @@ def run_about(is_inside: np.ndarray, place: int) -> tuple[int, int]:
 
 def _bars(picture: np.ndarray, levels: tuple[float, float]) -> list[Span]:
     rows, columns = picture.shape
-    (black, white), margin = levels, round(rows * _MARGIN_SHARE)
+    (black, white), margin = levels, round(rows * MARGIN_SHARE)
     shortest = max(_SHORTEST_BAR_PIXELS, round(columns * _SHORTEST_BAR_SHARE))
     bars = []
     for first in (0, rows - margin):
@@ -156,31 +152,11 @@ def _with_label(picture: np.ndarray, bar: Span, grey_range: float) -> Span:
     if plate_right - plate_left >= right - left:
         for column in (max(left - 3, 0), min(right + 3, picture.shape[1] - 1)):
             plate_top, plate_bottom = ground_about(picture[:, column], row)
-            is_low = plate_bottom - plate_top < _MARGIN_SHARE * len(picture)
+            is_low = plate_bottom - plate_top < MARGIN_SHARE * len(picture)
             if is_low and plate_right - plate_left < _LONGEST_BAR_SHARE * picture.shape[1]:
                 spans.append((plate_top, plate_bottom, plate_left, plate_right))
     tops, bottoms, lefts, rights = zip(*spans, strict=True)
     return min(tops), max(bottoms), min(lefts), max(rights)
-
-
-def _text_spans(picture: np.ndarray, levels: tuple[float, float]) -> Iterator[Span]:
-    """Lines of text, as in a data bar without a background."""
-    # Fonts grow with the picture.
-    step = max(1, picture.shape[1] // 1024)
-    sample = np.ascontiguousarray(picture[::step, ::step])
-    reach, margin = 4, round(len(sample) * _MARGIN_SHARE)
-    inks = _near_ends(sample, levels, JPEG_RINGING / 2)
-    for ink, is_like in zip(inks, _near_ends(sample, levels, _STROKE_CONTRAST), strict=True):
-        strokes = ink[:, reach:-reach] & ~(is_like[:, : -2 * reach] | is_like[:, 2 * reach :])
-        counts = np.convolve(np.count_nonzero(strokes, axis=1), np.ones(_LOWEST_TEXT_ROWS), "same")
-        is_text = counts > 2 * (counts[margin:-margin].max() + 2 * _LOWEST_TEXT_ROWS)
-        edges = np.flatnonzero(np.diff(is_text, prepend=False, append=False))
-        for top, bottom in edges.reshape(-1, 2).tolist():
-            places = np.flatnonzero(strokes[top:bottom].any(axis=0)) + reach
-            if bottom - top >= _LOWEST_TEXT_ROWS and places.size:
-                room = 2 * (bottom - top)
-                span = top - room, bottom + room, places[0] - room, places[-1] + room
-                yield span[0] * step, span[1] * step, int(span[2]) * step, int(span[3]) * step
 
 
 def _coloured_cells(coloured: np.ndarray) -> list[Span]:
