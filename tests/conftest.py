@@ -23,6 +23,16 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# torch's threads would spin against the other worker's tests.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests share a worker, for their fixtures. So do all that need the screen's focus."""
+    for item in items:
+        has_window = item.path.parent.name == "gui" or item.path.stem == "test_installer"
+        item.add_marker(pytest.mark.xdist_group("window" if has_window else item.path.stem))
 
 
 @pytest.fixture(autouse=True)
@@ -30,6 +40,14 @@ def home(tmp_path_factory, monkeypatch):
     """No test reads or changes the user's own settings."""
     monkeypatch.setenv("SOFCVIEW_HOME", str(folder := tmp_path_factory.mktemp("home")))
     return folder
+
+
+@pytest.fixture
+def small_volumes(monkeypatch):
+    """A tenth of the voxels, for tests of where a result goes, not of how right it is."""
+    monkeypatch.setattr("sofcview.inference.reconstruction._CHORDS_ACROSS", 9)
+    monkeypatch.setattr("sofcview.inference.reconstruction._SMALLEST_SIDE", 48)
+    monkeypatch.setattr("sofcview.inference.descriptor_intervals._DRAW_SIDE_VOXELS", 40)
 
 
 @pytest.fixture

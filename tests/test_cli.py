@@ -29,7 +29,9 @@ def test_generate_simulate_predict_needs_nothing_typed(cli, tmp_path):
     assert np.mean(tifffile.imread(tmp_path / "maps/sem.tif") == tifffile.imread(volume)[0]) > 0.9
 
 
-def test_reconstruct_writes_a_volume_that_measures_as_reported(cli, anode_png, tmp_path):
+def test_reconstruct_writes_a_volume_that_measures_as_reported(
+    cli, anode_png, tmp_path, small_volumes
+):
     status, result, _ = cli(
         "reconstruct", anode_png, "-o", tmp_path / "out", *FACTS, "--voxel-nm", 90
     )
@@ -48,7 +50,7 @@ def test_reconstruct_writes_a_volume_that_measures_as_reported(cli, anode_png, t
         assert estimate["value"] == pytest.approx(own[key], abs=0.003)
 
 
-def test_size_voxel_and_seed_reach_the_volume(cli, anode_png, tmp_path):
+def test_size_voxel_and_seed_reach_the_volume(cli, anode_png, tmp_path, small_volumes):
     for seed in (1, 2):
         options = ("--size", 24, "--voxel-nm", 110, "--seed", seed, "--quick")
         assert cli("reconstruct", anode_png, "-o", tmp_path / str(seed), *FACTS, *options)[0] == 0
@@ -131,9 +133,20 @@ def test_bad_input_gives_status_2_and_one_line(cli, anode_png, tmp_path, argumen
 
 def test_the_main_job_loads_no_qt_torch_or_vtk(anode_png, tmp_path):
     script = (
+        "from sofcview.inference import descriptor_intervals as d, reconstruction as r;"
+        "r._CHORDS_ACROSS, r._SMALLEST_SIDE, d._DRAW_SIDE_VOXELS = 9, 48, 40;"
         "import sys; from sofcview.cli.main import main; assert main(sys.argv[1:]) == 0;"
         "assert not {'PySide6', 'torch', 'vtkmodules'} & set(sys.modules)"
     )
     arguments = ["reconstruct", anode_png, "-o", tmp_path, *map(str, FACTS), "--voxel-nm", "100"]
     done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("arguments", [("--help",), ("models",), ("info", SAMPLE_IMAGE)])
+def test_a_quick_command_loads_no_slow_library(arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "sofcview", *arguments]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "sofcview.cli.main" in loaded
+    assert not loaded & {"scipy", "numba", "matplotlib", "onnxruntime"}

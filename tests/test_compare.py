@@ -54,7 +54,7 @@ def test_ageing_shows_as_a_difference_with_its_interval(tmp_path, cli):
     assert not found["differences"]["volume_fraction"]["nickel"]["differs"]
 
 
-def test_the_round_trip_recovers_a_volume(tmp_path, cli):
+def test_the_round_trip_recovers_a_volume(tmp_path, cli, small_volumes):
     sofcview.write_volume(sofcview.generate(ANODE, (100, 170, 170)), tmp_path / "v.tif")
     status, found, _ = cli(
         "compare", "--volume", tmp_path / "v.tif", "--round-trip", "--electrons", 700, "--quick"

@@ -19,7 +19,7 @@ from sofcview.projects.result import Level
 
 
 @pytest.mark.parametrize("pooled", [1, 2])
-def test_the_copied_command_repeats_a_result(moved, cli, monkeypatch, pooled):
+def test_the_copied_command_repeats_a_result(moved, cli, monkeypatch, small_volumes, pooled):
     project = ProjectFile(moved / "week.sofc").load().project
     entries = project.entries[:3]
     stroke = BrushStroke("pore", ((10.123456789, 20), (14, 22)), 2.5)

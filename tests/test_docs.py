@@ -38,7 +38,7 @@ def make_project_for(page):
 
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
+def folder(tmp_path, monkeypatch, small_volumes):
     """A working folder with small files of the names that the examples use."""
     monkeypatch.chdir(tmp_path)
     anode = sofcview.read_image(sofcview.SAMPLE_IMAGE).pixels

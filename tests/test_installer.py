@@ -15,7 +15,7 @@ from sofcview.workflows import self_test
 BUILT = ROOT / "dist" / "sofcview"
 
 
-def test_the_self_test_passes_from_source(cli):
+def test_the_self_test_passes_from_source(cli, small_volumes):
     status, document, _ = cli("selftest")
     assert [each for each in document["findings"] if not each["works"]] == []
     assert status == 0
