@@ -30,7 +30,17 @@ fi
 # Once installed, starting again needs no network.
 stamp=".venv/installed-$extras"
 if ! cmp -s pyproject.toml "$stamp"; then
-    echo "Installing sofcview into $PWD/.venv; this takes a minute or two."
+    echo "Installing sofcview into $PWD/.venv; this takes a few minutes."
     .venv/bin/pip install --quiet --editable ".${extras:+[$extras]}"
     cp pyproject.toml "$stamp"
+fi
+
+# Numba dates a kernel by its own file alone, and would miss an update to one that it calls.
+stamp=.venv/compiled
+kernel_files=($(grep -rlE '^@(njit|kernel|inlined)' --include='*.py' sofcview))
+if [ ! -e "$stamp" ] || [ -n "$(find "${kernel_files[@]}" -newer "$stamp")" ]; then
+    echo "Compiling for this processor; this takes half a minute."
+    find sofcview -name '*.nb[ic]' -delete
+    .venv/bin/python -m sofcview.workflows.warm_up
+    touch "$stamp"
 fi
