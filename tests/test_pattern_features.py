@@ -139,6 +139,19 @@ def test_cutting_an_image_in_four_keeps_the_densities():
     assert sum(each.values["domains"] for each in quarters) > 1.1 * whole.features.values["domains"]
 
 
+def test_arcs_as_long_as_a_third_of_the_image_have_their_true_density():
+    z = grid((240, 240), 9)
+    # Channels between stripes, each pinched once in 80 pixels, out of step with its neighbours.
+    along = (z.real + 31 * (z.imag // 20)) % 80
+    gap = 6 - 4.5 * np.exp(-(((along - 40) / 3) ** 2))
+    image = 120 + 60 * np.tanh(gap - abs(z.imag % 20 - 10))
+    densities = [
+        analyse_topology(image[start:, start:][:200, :200], 1).features.densities["arcs"]
+        for start in range(0, 41, 10)
+    ]
+    assert np.mean(densities) == pytest.approx(1e6 / (80 * 20), rel=0.08)
+
+
 def test_the_density_of_a_lattice_of_dots_and_of_holes():
     z = grid((300, 300), 17)
     dots = picture(np.hypot(z.real % 20 - 10, z.imag % 20 - 10) < 6)

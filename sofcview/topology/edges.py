@@ -3,9 +3,12 @@
 import numpy as np
 from scipy import ndimage
 
-from sofcview.topology.diagrams import EIGHT_NEIGHBOURS
+from sofcview.topology.diagrams import EIGHT_NEIGHBOURS, Diagram
 from sofcview.topology.distance import distance_between_pixels
+from sofcview.topology.regions import Landscape
 
+# Pairs this many feature sizes from an edge are no longer changed by it.
+GUARD_FEATURE_SIZES = 1.5
 # One shape that only just fits would otherwise stand for hundreds.
 _LARGEST_WEIGHT = 4
 _TRIED_PLACES_PER_SIDE = 32
@@ -19,6 +22,24 @@ def clearance_px(shape: tuple[int, ...], valid: np.ndarray | None) -> np.ndarray
         return to_edge
     to_mask = distance_between_pixels(np.where(valid, np.float32(1), np.float32(-1)), None)
     return np.clip(to_mask, 0, to_edge).astype(np.uint16)
+
+
+def arc_weights(
+    first: Diagram, landscape: Landscape, feature_size: float, floor: float
+) -> np.ndarray:
+    """For each pair, how many it stands for, by the rule of Miles and Lantuéjoul.
+
+    An arc outlives the floor only if all of it that lies within the floor of its widest point is in
+    the image. Among long stripes that is a whole channel, which fits in fewer places than a point.
+    """
+    sides = np.array(landscape.distance_px.shape)
+    guard_px = min(round(GUARD_FEATURE_SIZES * feature_size / landscape.pixel), sides.min() // 4)
+    could_count = (first.births > 0) & (first.lifetimes > floor / 2)
+    margins = np.maximum(landscape.reaches_px(first.only(could_count), floor) + 1, guard_px)
+    shares = ((sides - margins[:, ::2] - margins[:, 1::2]) / (sides - 2 * guard_px)).clip(0)
+    weights = np.ones(len(first), np.float32)
+    weights[could_count] = 1 / np.maximum(shares.prod(axis=1), 1 / _LARGEST_WEIGHT)
+    return weights
 
 
 def domains_and_rings_per_px(

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sofcview.topology.edges import GUARD_FEATURE_SIZES
 from sofcview.topology.settings import Scales
 from sofcview.topology.stripes import is_short_lived
 from sofcview.topology.survey import Survey
 
 # Densities are per µm², or per megapixel.
 AREA_OF_DENSITIES = 1000.0**2
-# Pairs this many feature sizes from an edge are no longer changed by it.
-_GUARD_FEATURE_SIZES = 1.5
 
 
 @dataclass(frozen=True)
@@ -109,12 +108,11 @@ def features_of(survey: Survey, scales: Scales) -> Features:
 
     areas_px = survey.clear_area_px
     widest_guard_px = int((areas_px >= areas_px[0] / 4).sum()) - 1
-    guard_px = min(
-        round(_GUARD_FEATURE_SIZES * scales.feature_size / survey.pixel), widest_guard_px
-    )
+    guard_px = min(round(GUARD_FEATURE_SIZES * scales.feature_size / survey.pixel), widest_guard_px)
+    weights = (1, 1 if survey.arc_weights is None else survey.arc_weights.astype(float))
+    counted = [w * (c > guard_px) for w, c in zip(weights, survey.clearances_px, strict=True)]
     per_px = {
-        key: (chosen[key] & (survey.clearances_px[kind.degree] > guard_px)).sum()
-        / areas_px[guard_px]
+        key: counted[kind.degree][chosen[key]].sum() / areas_px[guard_px]
         for key, kind in KINDS.items()
         if kind.has_density
     }

@@ -67,6 +67,13 @@ class Landscape:
         found[could] = _reach(distance, masked, seeds[could], levels[could], degree, goals)
         return found
 
+    def reaches_px(self, holes: Diagram, depth: float) -> np.ndarray:
+        """How far up, down, left and right each hole runs within `depth` of its widest point."""
+        seeds = np.column_stack([holes.rows, holes.columns]).astype(np.intp)
+        levels = (np.minimum(holes.lifetimes, depth) - holes.deaths) / self.pixel - 1e-9
+        boxes = _boxes(self.distance_px, self._masked(), seeds, levels, holes.degree)
+        return np.abs(boxes - seeds.repeat(2, axis=1))
+
     def _masked(self) -> np.ndarray:
         return np.zeros(self.distance_px.shape, bool) if self.valid is None else ~self.valid
 
@@ -103,8 +110,10 @@ def _flood(
     visits: np.ndarray,
     mark: int,
     stack: np.ndarray,
-) -> None:
+) -> tuple[int, int, int, int]:
+    """Marks the pixels reached, and gives their first and last row, and first and last column."""
     rows, columns = distance.shape
+    top, bottom, left, right = seed[0], seed[0], seed[1], seed[1]
     sign = 1 - 2 * degree
     # A whole domain carries on beneath the mask.
     crosses_mask = degree == 0 and level > -1e-6
@@ -121,6 +130,22 @@ def _flood(
                 visits[row, column] = mark
                 stack[size, 0], stack[size, 1] = row, column
                 size += 1
+                top, bottom = min(top, row), max(bottom, row)
+                left, right = min(left, column), max(right, column)
+    return top, bottom, left, right
+
+
+@njit(cache=True, nogil=True)
+def _boxes(
+    distance: np.ndarray, masked: np.ndarray, seeds: np.ndarray, levels: np.ndarray, degree: int
+) -> np.ndarray:
+    visits, stack = np.zeros(distance.shape, np.int32), np.empty((distance.size, 2), np.int32)
+    boxes = np.empty((len(seeds), 4), np.intp)
+    for index, seed in enumerate(seeds):
+        boxes[index] = _flood(
+            distance, masked, seed, levels[index], degree, visits, index + 1, stack
+        )
+    return boxes
 
 
 @njit(cache=True, nogil=True)

@@ -11,6 +11,7 @@ from sofcview.topology import edges, stripes
 from sofcview.topology.diagrams import Diagram, diagrams_of
 from sofcview.topology.distance import distance_between_pixels, distance_to_boundary
 from sofcview.topology.pattern import Pattern
+from sofcview.topology.regions import Landscape
 from sofcview.topology.settings import TopologySettings
 from sofcview.topology.stripes import WidthFit
 
@@ -32,6 +33,8 @@ class Survey:
     clearances_px: tuple[np.ndarray, np.ndarray]
     # At n, the number of pixels with a clearance over n.
     clear_area_px: np.ndarray
+    # As `edges.arc_weights` gives them. The paper's preset has none.
+    arc_weights: np.ndarray | None = None
 
     @property
     def area(self) -> float:
@@ -74,7 +77,11 @@ def survey(
         clearance_px[first.rows, first.columns],
     )
     points = stripes.births_near_the_diagonal(zeroth, pixel)
+    size, arc_weights = stripes.feature_size_px(pattern.field(phase), valid) * pixel, None
     if not settings.literal:
+        # By the image's own scales, so that those chosen later need no picture.
+        floor = TopologySettings().scales(size, pixel, pattern.unit).lifetime_floor
+        arc_weights = edges.arc_weights(first, Landscape(distance_px, valid, pixel), size, floor)
         if pattern.recipe is None:
             # Between pixel centres, twice the birth overstates a width by up to a pixel.
             distance_px = distance_to_boundary(pattern.field(phase), valid)
@@ -84,10 +91,11 @@ def survey(
         (zeroth, first),
         pixel,
         pattern.unit,
-        stripes.feature_size_px(pattern.field(phase), valid) * pixel,
+        size,
         *stripes.measure_stripes(points, distance_px, clearance_px, labels, pixel),
         int(inside.sum()) / pattern.area_px,
         *edges.domains_and_rings_per_px(inside, labels, valid),
         clearances_px,
         inside.size - np.bincount(clearance_px.ravel()).cumsum()[:-1],
+        arc_weights,
     )
