@@ -137,7 +137,8 @@ def main():
                 "1.5",
             )
         real = {
-            "AFM": [read_image(path).pixels for path in films],
+            # Without the black line round them, which a rotation would bring into the picture.
+            "AFM": [read_image(path).pixels[1:-1, 1:-1] for path in films],
             "fingerprint": [read_image(folder / "L75 on Dow 55_q02.tif").analysed[:, -836:]],
             "labyrinth": [read_image(folder / "magnetic_labyrinth.png").pixels],
         }

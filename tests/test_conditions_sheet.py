@@ -85,3 +85,9 @@ def test_blanks_stay_blank_and_mixed_units_stay_text(tmp_path):
 def test_an_ambiguous_sheet_names_its_cause(tmp_path, text, cause):
     with pytest.raises(InputError, match=rf"sheet\.csv: .*{cause}"):
         read(tmp_path, text)
+
+
+def test_a_word_among_numbers_is_named(tmp_path):
+    assert read(tmp_path, CLEAN).stray_words() == []
+    (message,) = read(tmp_path, CLEAN.replace("0.74", "about 0.74")).stray_words()
+    assert "'about 0.74' under 'Ea (eV)'" in message

@@ -15,6 +15,7 @@ from sofcview.core.progress import SILENT
 from sofcview.sem.nebula import parts
 from sofcview.sem.nebula.electrons import RECORD, write_primaries
 from sofcview.sem.nebula.geometry import MIRROR, VACUUM, write_geometry
+from sofcview.sem.nebula.install import identify
 
 
 def read_triangles(path):
@@ -95,6 +96,24 @@ def test_without_cstool_its_input_is_written(tmp_path, optical_table, monkeypatc
 def test_a_file_that_is_no_optical_table_is_refused(tmp_path, anode_png):
     with pytest.raises(InputError, match="not an optical table"):
         make_material(CGO, anode_png, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "rows", ["1 0,2\n2 0,3\n-1 -1", "1 0.2\n2 0.3\n3 0.1", "2 0.2\n1 0.3\n-1 -1", "eV ELF\n-1 -1"]
+)
+def test_a_table_that_cstool_would_misread_is_refused(tmp_path, rows):
+    (table := tmp_path / "table.dat").write_text(f"68 -1\n{rows}\n")
+    with pytest.raises(InputError, match=r"not an optical table|must rise"):
+        make_material(CGO, table, tmp_path)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in is a script")
+def test_a_gpu_program_that_drops_electrons_is_refused(tmp_path):
+    usage = "This is Nebula version 1.0.1 --prescan-size"
+    (program := tmp_path / "nebula_gpu").write_text(f"#!/bin/sh\necho {usage} >&2\n")
+    program.chmod(0o755)
+    with pytest.raises(InputError, match="leaves electrons out"):
+        identify(program)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the stand-in is a script")

@@ -168,6 +168,7 @@ def test_disordered_films_have_more_small_arcs_than_striped_ones():
     densities = [each.features.densities["small_arcs"] for each in analyses]
     assert np.mean(densities[:4]) >= 1.5 * np.mean(densities[4:])
     assert len({each.scales for each in analyses}) == 1
+    assert all(each.pattern.valid is None for each in analyses)
 
 
 def test_a_faint_real_pattern_is_split_evenly_and_its_data_bar_left_out():
@@ -175,6 +176,13 @@ def test_a_faint_real_pattern_is_split_evenly_and_its_data_bar_left_out():
     assert analysis.pattern.crop == (0, 0, 1280, 836)
     shares = [(piece.level < 0).mean() for piece in analysis.pattern.pieces(8)]
     assert 0.44 < min(shares) < max(shares) < 0.58
+
+
+def test_a_line_round_the_picture_closes_no_ring():
+    image = pattern_image(150, 8, 0.6, 0)
+    framed = analyse_topology(np.pad(image, ((1, 2), (1, 1))))
+    assert framed.features.values == analyse_topology(image).features.values
+    assert framed.pattern.crop == (1, 1, 150, 150)
 
 
 def test_one_disc_is_one_domain_with_a_finite_vector():

@@ -40,6 +40,15 @@ class ConditionsSheet:
     # The study's conditions that it has no row for.
     absent: list[str]
 
+    def stray_words(self) -> list[str]:
+        """A message for each column that only a few cells keep from being one of numbers."""
+        messages = []
+        for heading, column in self.columns.items():
+            words = [text for text in column.texts.values() if not _quantity(text)]
+            if column.numbers is None and 0 < 2 * len(words) < len(column.texts):
+                messages.append(f"{self.name}: '{words[0]}' under '{heading}' is no number.")
+        return messages
+
     def column_named(self, name: str) -> str:
         """The heading that `name` stands for, with or without its unit."""
         for matches in (str.__eq__, str.startswith):

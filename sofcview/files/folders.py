@@ -1,6 +1,7 @@
 """Finding the images in a folder, a study's conditions, and the masks that lie beside images."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -61,12 +62,16 @@ def require_conditions(folder: Path) -> dict[str, list[Path]]:
     return conditions
 
 
-def condition_of(image: Path, study_folder: Path) -> str | None:
+def conditions_of(images: Sequence[Path], study_folder: Path) -> list[str | None]:
     """`None` for an image that is not where `require_conditions` would find it."""
-    if image.parent.parent == study_folder:
-        return image.parent.name
-    is_flat = image.parent == study_folder and not conditions_in(study_folder)
-    return image.stem if is_flat else None
+    is_flat = any(p.parent == study_folder for p in images) and not conditions_in(study_folder)
+
+    def condition(image: Path) -> str | None:
+        if image.parent.parent == study_folder:
+            return image.parent.name
+        return image.stem if is_flat and image.parent == study_folder else None
+
+    return list(map(condition, images))
 
 
 def mask_path(image: Path) -> Path:

@@ -38,7 +38,6 @@ from sofcview.topology.settings import BUILT_IN, Scales, TopologySettings
 from sofcview.topology.study import Study
 
 _TABLE_HALVES = [[key for key, kind in KINDS.items() if kind.degree == degree] for degree in (0, 1)]
-_CHECKSUMS = {"file_sha256": "the file", "beside_sha256": "the files beside it"}
 _TREND_METHOD = (
     "Trends are Spearman's rank correlations over the conditions' means. Their p values come from "
     "permuting the conditions, and allow for the number of features tried."
@@ -188,7 +187,7 @@ def _similarity_blocks(study: Study) -> list[Block]:
         Heading("Which conditions are alike"),
         Text(study_text.clustering_statement(study)),
         *[tree] * bool(study.clusters),
-        Table(study_text.similarity_rows(study)),
+        *[Table(study_text.similarity_rows(study))] * any(study.similarity.values()),
         *(
             Picture(f"persistence_images_{degree}", partial(_persistence_images, study, degree))
             for degree in (0, 1)
@@ -227,7 +226,7 @@ def _notices(simulated: bool, messages: Iterable[str]) -> list[Block]:
 def _checksums(of_pixels: str, of_files: dict[str, str]) -> str:
     if not of_files:
         return f"{of_pixels} the analysed pixels"
-    return "\n".join(f"{value} {_CHECKSUMS[key]}" for key, value in of_files.items())
+    return "\n".join(of_files.values()) + " the files beside it" * (len(of_files) > 1)
 
 
 def _given(arguments: Sequence[str]) -> dict[str, str]:

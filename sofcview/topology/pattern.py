@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image
 
 from sofcview.core.errors import InputError
+from sofcview.core.image_setup import Box
 from sofcview.core.micrograph import Micrograph
 from sofcview.topology.binarise import Recipe, binarise, field_of_two_levels
 from sofcview.topology.settings import Preparation, Region
@@ -14,6 +15,7 @@ SMALLEST_SIDE_PX = 8
 LARGEST_SIDE_PX = 6144
 _SAME_PIXEL_SIZE = 0.005
 _NARROWEST_RELIABLE_PX = 3
+_WIDEST_FRAME_PX = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,8 +107,8 @@ def prepare(
     micrograph = for_pattern(micrograph)
     if region.crop is not None:
         micrograph = micrograph.with_setup(replace(micrograph.setup, crop=region.crop))
-    crop = micrograph.box
-    cut = np.s_[crop[1] : crop[1] + crop[3], crop[0] : crop[0] + crop[2]]
+    crop = _inside_frame(micrograph)
+    cut = _cut(crop)
     grey, valid = micrograph.pixels[cut], _unmasked(micrograph, region.mask, cut)
     zoom = (micrograph.pixel_nm or 1) / (pixel_nm or micrograph.pixel_nm or 1)
     zoom = 1.0 if abs(zoom - 1) < _SAME_PIXEL_SIZE else zoom
@@ -139,6 +141,26 @@ def prepare(
     return pattern
 
 
+def _cut(box: Box) -> tuple[slice, slice]:
+    left, top, width, height = box
+    return slice(top, top + height), slice(left, left + width)
+
+
+def _inside_frame(micrograph: Micrograph) -> Box:
+    """A line round an exported picture would close every stripe that ends there into a ring."""
+    left, top, width, height = micrograph.box
+    grey, reach = micrograph.pixels[_cut(micrograph.box)], _WIDEST_FRAME_PX + 1
+    # The number of lines of the corner's grey; or 0, if there are more than a frame has.
+    above, below, before, after = [
+        int((side[:reach] == grey[0, 0]).all(axis=1).argmin())
+        for side in (grey, grey[::-1], grey.T, grey.T[::-1])
+    ]
+    # The lowest line may have gone with the data bar.
+    if not (above and before and after) or _has_two_levels(grey):
+        return micrograph.box
+    return left + before, top + above, width - before - after, height - above - below
+
+
 def _has_two_levels(pixels: np.ndarray) -> bool:
     return bool(((pixels == pixels.min()) | (pixels == pixels.max())).all())
 
@@ -147,9 +169,11 @@ def _unmasked(
     micrograph: Micrograph, mask: np.ndarray | None, cut: tuple[slice, ...]
 ) -> np.ndarray | None:
     rows, columns = micrograph.pixels.shape
-    valid = np.ones(micrograph.pixels[cut].shape, bool)
+    valid = np.ones((rows, columns), bool)
     if (excluded := micrograph.excluded) is not None:
-        valid &= ~excluded[np.arange(len(valid)) * len(excluded) // len(valid)]
+        height = micrograph.box[3]
+        valid[_cut(micrograph.box)] = ~excluded[np.arange(height) * len(excluded) // height]
+    valid = valid[cut]
     if mask is not None:
         if mask.shape == (rows - micrograph.data_bar_rows, columns):
             mask = np.pad(mask, ((0, micrograph.data_bar_rows), (0, 0)))

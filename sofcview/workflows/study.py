@@ -127,8 +127,9 @@ def with_sheet(study: Study, sheet: ConditionsSheet | None, path: Path | None = 
     if sheet is None:
         return study
     notices = {name: text for name, text in study.notices.items() if name != "sheet"}
-    if sheet.absent:
-        notices["sheet"] = f"{sheet.name} has no row for {', '.join(sheet.absent)}."
+    absent = [f"{sheet.name} has no row for {', '.join(sheet.absent)}."] if sheet.absent else []
+    if faults := absent + sheet.stray_words():
+        notices["sheet"] = " ".join(faults)
     return replace(study, sheet=sheet, sheet_path=path, notices=notices)
 
 

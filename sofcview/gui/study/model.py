@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from sofcview.core.errors import InputError
 from sofcview.core.progress import Progress
 from sofcview.files.conditions import read_conditions
-from sofcview.files.folders import mask_beside, require_conditions
+from sofcview.files.folders import conditions_of, mask_beside, require_conditions
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.topology.choices import TopologyChoices
@@ -59,13 +59,15 @@ class StudyModel(QObject):
 
     @property
     def entries(self) -> list[Entry]:
-        """Those of the listed images that lie in the study's subfolders."""
-        listed = self._images.entries
-        return [
-            e
-            for e in listed
-            if isinstance(e.source, Path) and e.source.parent.parent == self.folder
-        ]
+        return list(self._conditions())
+
+    def _conditions(self) -> dict[Entry, str]:
+        """Those of the listed images that belong to the study, each with its condition."""
+        if self.folder is None:
+            return {}
+        paths = {e: e.source for e in self._images.entries if isinstance(e.source, Path)}
+        found = zip(paths, conditions_of(list(paths.values()), self.folder), strict=True)
+        return {entry: condition for entry, condition in found if condition}
 
     def open(self, folder: Path) -> None:
         try:
@@ -113,11 +115,8 @@ class StudyModel(QObject):
         settings, phase = self._choices.settings, self._choices.phase
         assert folder is not None
         images = [
-            StudyImage(
-                entry.source, entry.source.parent.name, entry.setup.for_patterns(), entry.region
-            )
-            for entry in self.entries
-            if isinstance(entry.source, Path)
+            StudyImage(entry.source, condition, entry.setup.for_patterns(), entry.region)
+            for entry, condition in self._conditions().items()
         ]
         self._start(
             lambda progress: workflow.run_study(
@@ -160,7 +159,8 @@ class StudyModel(QObject):
 
     def _key_maker(self) -> Callable[[], str]:
         """For a job: a checksum of the images' contents and of all that was said of them."""
-        project, entries = self._session.project, [entry.copy() for entry in self.entries]
+        project = self._session.project
+        conditions = {entry.copy(): name for entry, name in self._conditions().items()}
         settings = project.topology_settings, project.topology_phase
 
         def facts(entry: Entry) -> tuple:
@@ -168,7 +168,7 @@ class StudyModel(QObject):
             if mask is None and isinstance(entry.source, Path):
                 mask = mask_beside(entry.source)
             return (
-                entry.source.parent.name if isinstance(entry.source, Path) else None,
+                conditions[entry],
                 seen.sha256,
                 seen.beside_sha256,
                 entry.setup.for_patterns(),
@@ -178,7 +178,7 @@ class StudyModel(QObject):
 
         # Reading a project turns 50 into 50.0.
         return lambda: hashlib.sha256(
-            re.sub(rb"\.0\b", b"", encode([settings, *map(facts, entries)]))
+            re.sub(rb"\.0\b", b"", encode([settings, *map(facts, conditions)]))
         ).hexdigest()
 
     def _start(

@@ -1,13 +1,14 @@
 """Making Nebula's material files with cstool."""
 
 import json
-import re
 import shutil
 import tempfile
 from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
 from pathlib import Path
+
+import numpy as np
 
 from sofcview.core.errors import InputError
 from sofcview.core.progress import SILENT, Progress
@@ -16,12 +17,12 @@ from sofcview.files.access import reading, require_writable, writing
 from sofcview.sem.materials import CGO, NICKEL, YSZ, Material
 from sofcview.sem.programs import last_line, run_program
 
-_END_MARK = re.compile(r"-1(\.0*)?")
 YOU_SUPPLY = (
-    "You supply cstool itself; ELSEPA's elscata on PATH; an optical table for each material; and, "
-    "for cstool's first run, a network connection or its three ENDF archives. cstool comes with "
-    "the table for Ni (data/materials/elf/df_Ni.dat) but with none for CGO or YSZ. The band and "
-    "phonon values that sofcview writes are typical ones, not measured for your material."
+    "You supply cstool itself; ELSEPA's elscata on PATH, with ELSEPA_DATA set; an optical table "
+    "for each material; and, for cstool's first run, a network connection or its three ENDF "
+    "archives. cstool comes with the table for Ni (data/materials/elf/df_Ni.dat) but with none for "
+    "CGO or YSZ. The band and phonon values that sofcview writes are typical ones, not measured "
+    "for your material."
 )
 
 
@@ -114,10 +115,20 @@ def run_cstool(
 
 
 def _check_optical_table(path: Path) -> None:
+    """As strictly as cstool, which would fail only after minutes, or drop the last row."""
     with reading(path):
-        rows = [line.split() for line in path.read_text("latin-1").splitlines() if line.strip()]
-        if len(rows) < 4 or not all(map(_END_MARK.fullmatch, (rows[0][-1], rows[-1][0]))):
+        try:
+            first, _, rest = path.read_text("latin-1").partition("\n")
+            shells, table = np.array(first.split(), float), np.loadtxt(rest.split("\n"), ndmin=2)
+            energies_ev, losses = table[:-1].T
+            has_ends = len(table) > 2 and shells[-1] == table[-1, 0] == -1
+        except (ValueError, IndexError):
+            has_ends = False
+        if not has_ends:
             raise InputError(
                 "this is not an optical table for cstool: shell energies and -1 on the first "
-                "line, then eV and Im(-1/ε) on each, and '-1 -1' on the last."
+                "line, then eV and Im(-1/ε) on each, and '-1 -1' on the last. It takes plain "
+                "ASCII, with spaces between the numbers and points in them."
             )
+        if not (energies_ev[0] > 0 and np.diff(energies_ev).min() >= 0 and losses.min() >= 0):
+            raise InputError("its energies must rise from above 0, and no loss can be negative.")

@@ -15,6 +15,7 @@ HOW_TO_GET = (
     "Build it from github.com/Nebula-simulator/Nebula, then put nebula_gpu or nebula_cpu_mt on "
     "PATH, choose it under Simulate > Set up Nebula, or run: sofcview configure --nebula PATH"
 )
+_INCOMPLETE_ON_GPU = ("1.0.0", "1.0.1")
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 
@@ -54,6 +55,10 @@ def identify(path: Path) -> Program:
         raise InputError(f"{path}: this is not a working Nebula ({last_line(text)}).")
     if "deposit-filename" in text:
         raise InputError(f"{path}: this Nebula program writes no image; use nebula_cpu_mt.")
+    if "prescan-size" in text and version[1] in _INCOMPLETE_ON_GPU:
+        raise InputError(
+            f"{path}: version {version[1]} leaves electrons out of small runs on a GPU; use 1.0.2."
+        )
     return Program(path, version[1])
 
 
