@@ -11,8 +11,9 @@ import numpy as np
 import psutil
 import tifffile
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 from scipy import ndimage
-from timing import report
+from timing import report, size, timed
 from window import Stopwatch
 
 import sofcview
@@ -25,7 +26,7 @@ def write_images(folder, count):
         rng = np.random.default_rng(index)
         anode = sofcview.Parameters.from_fractions(0.3, 0.3, 1.5 + index % 12 / 8, 1.9, 2, 1.9)
         greys = np.float32([30, 140, 200])[
-            sofcview.generate(anode, (1, 1024, 1536), 30.0, index).labels[0]
+            sofcview.generate(anode, size((1, 1024, 1536), (1, 200, 200)), 30.0, index).labels[0]
         ]
         greys = ndimage.gaussian_filter(greys, 0.8) + 8 * rng.standard_normal(
             greys.shape, np.float32
@@ -61,36 +62,48 @@ def in_the_window(folder):
     watch.until(lambda: window.pool.jobs)
     watch.until(lambda: not window.pool.jobs)
 
-    def seconds(act, is_done):
-        started = time.perf_counter()
-        act()
-        watch.until(is_done)
-        return time.perf_counter() - started
-
-    opening = seconds(lambda: window.open_paths([folder / "p.sofc"]), lambda: model.findings.result)
+    opening = watch.until(
+        lambda: model.findings.result, lambda: window.open_paths([folder / "p.sofc"])
+    )
     report("reopening the project, to its first result", f"{opening:.2f} s", "2 s")
     watch.until(lambda: "thumbnails" not in window.pool.jobs)
     steps = []
-    for _ in range(20):
-        QTest.qWait(700)
-        steps.append(seconds(lambda: window.images.step(1), lambda: model.findings.result))
+    for _ in range(min(20, len(window.images.entries) - 1)):
+        watch.pause(0.7)
+        shown = watch.until(lambda: model.findings.result, lambda: window.images.step(1))
+        steps.append(shown + timed(QApplication.processEvents)[1])
     report(
-        "stepping to an analysed image: median, slowest",
+        "stepping to an analysed image, painted: median, slowest",
         f"{np.median(steps):.3f}, {max(steps):.3f} s",
         "0.1 s",
     )
     window.pool.cancel("reconstruct")
-    listing = seconds(
-        lambda: window.show_workspace("Results"),
+    listing = watch.until(
         lambda: window.results and window.results.rows.rows,
+        lambda: window.show_workspace("Results"),
     )
     report("the table of results", f"{listing:.2f} s")
 
+    window.session.new()
+    window.open_paths(sorted(folder.glob("sample */*.tif"))[:12])
+    for entry in window.images.entries:
+        entry.setup, entry.sample.brighter = (
+            sofcview.ImageSetup(pixel_nm=30),
+            sofcview.Phase.CERAMIC,
+        )
+    watch.until(window.results.run_button.isEnabled)
+    analysing = watch.until(
+        lambda: all(row.result for row in window.results.rows.rows), window.results.run_button.click
+    )
+    report(f"Analyse all, on {len(window.images.entries)} images", f"{analysing:.1f} s")
+
     grains = sofcview.Grains((0.32, 0.29, 0.39), 260)
-    sofcview.write_volume(sofcview.generate_grains(grains, 500, 25.0), folder / "volume.tif")
-    first = seconds(
-        lambda: window.open_paths([folder / "volume.tif"]),
+    sofcview.write_volume(
+        sofcview.generate_grains(grains, size(500, 48), 25.0), folder / "volume.tif"
+    )
+    first = watch.until(
         lambda: window.compare and window.compare.pane.view.frame,
+        lambda: window.open_paths([folder / "volume.tif"]),
     )
     report("a 500³ file to its first 3D view", f"{first:.2f} s", "4 s")
     window.close()
@@ -99,6 +112,6 @@ def in_the_window(folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         os.environ["SOFCVIEW_HOME"] = str(Path(name, ".home"))
-        write_images(Path(name), images := int(sys.argv[1]) if len(sys.argv) > 1 else 200)
+        write_images(Path(name), images := int(sys.argv[1]) if len(sys.argv) > 1 else size(200, 3))
         batch(Path(name), images)
         in_the_window(Path(name))

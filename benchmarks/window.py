@@ -6,11 +6,12 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
-from timing import median_seconds, report
+from timing import TINY, median_seconds, report, size
 
 import sofcview
 from sofcview.gui import saving
@@ -28,10 +29,22 @@ QTest.qWaitForWindowExposed(window)
 application.processEvents()
 os._exit(0)
 """
-LARGE_IMAGE = """
-import science, sofcview, sys
-sofcview.write_image(science.picture(1536, 2048, 30), sys.argv[1])
+# In a child, so that the window starts with nothing loaded.
+INPUTS = """
+import pathlib, sys, window
+window.write_inputs(pathlib.Path(sys.argv[1]))
 """
+
+
+def write_inputs(folder):
+    from science import picture
+
+    sofcview.write_image(picture(*size((1536, 2048, 30), (128, 128, 100))), folder / "large.tif")
+    anode = sofcview.Parameters.from_fractions(0.3, 0.3, 2, 1.9, 2, 1.9)
+    for seed in range(2):
+        volume = sofcview.generate(anode, size(200, 32), 50.0, seed)
+        sofcview.write_volume(volume, folder / f"volume {seed}.tif")
+    sofcview.sample_study(folder / "study", size(512, 96))
 
 
 class Stopwatch:
@@ -40,7 +53,8 @@ class Stopwatch:
     def __init__(self):
         self.longest_stall_s = 0.0
 
-    def until(self, condition):
+    def until(self, condition, act=lambda: None):
+        """The seconds from the start of `act`, which counts as a stall too."""
         loop, timer = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         started = last = time.perf_counter()
 
@@ -52,10 +66,15 @@ class Stopwatch:
                 loop.quit()
 
         timer.timeout.connect(tick)
+        act()
         timer.start()
         loop.exec()
         timer.stop()
         return time.perf_counter() - started
+
+    def pause(self, seconds):
+        end = time.perf_counter() + seconds
+        self.until(lambda: time.perf_counter() > end)
 
     def report_stall(self):
         report("  longest stall", f"{1000 * self.longest_stall_s:.0f} ms", "100 ms")
@@ -69,7 +88,7 @@ def frames_per_second(view, watch):
 
     def drag():
         view.turn(replace(view.camera, azimuth_degrees=view.camera.azimuth_degrees + 0.3))
-        return len(frames) >= 50
+        return len(frames) >= size(50, 3)
 
     watch.until(drag)
     QTest.mouseRelease(view, Qt.MouseButton.LeftButton, pos=QPoint(20, 20))
@@ -79,9 +98,9 @@ def frames_per_second(view, watch):
 
 def reconstruct(window, watch, folder):
     pane, model = window.reconstruct.volume_pane, window.reconstruct.model
-    for name, path in (("400 x 400", sofcview.SAMPLE_IMAGE), ("2048 x 1536", folder / "large.tif")):
-        window.open_paths([path])
-        first = watch.until(lambda: pane.view.frame is not None)
+    images = {"400 x 400": sofcview.SAMPLE_IMAGE, "2048 x 1536": folder / "large.tif"}
+    for name, path in size(images, {"128 x 128": folder / "large.tif"}).items():
+        first = watch.until(lambda: pane.view.frame is not None, partial(window.open_paths, [path]))
         report(f"opening {name} to the first 3D view", f"{first:.2f} s", "2 s")
         report(
             "  to the quick descriptors",
@@ -102,8 +121,10 @@ def reconstruct(window, watch, folder):
         )
     for action, name in ((window.exports.report, "r.pdf"), (window.exports.volume, "v.vti")):
         saving.ask_path = lambda *_, name=name: folder / name
-        action.trigger()
-        report(f"exporting {name}", f"{watch.until(lambda: not window.pool.jobs):.2f} s")
+        report(
+            f"exporting {name}",
+            f"{watch.until(lambda: not window.pool.jobs, action.trigger):.2f} s",
+        )
         watch.report_stall()
 
 
@@ -129,6 +150,7 @@ def simulate(window, watch):
     controls.kv.box.setValue(5)
     controls.spot.box.setValue(0)
     controls.model_fields["Pore fraction"].box.setValue(0.33)
+    controls.side.setValue(size(400, 16))
     window.simulate.run_list.run_button.click()
     report(
         "the paper's job",
@@ -138,12 +160,35 @@ def simulate(window, watch):
     watch.report_stall()
 
 
+def compare(window, watch, folder):
+    watch.until(
+        lambda: window.compare and window.compare.pane.view.frame,
+        partial(window.open_volume, folder / "volume 0.tif"),
+    )
+    model = window.compare.model
+    quick = watch.until(
+        lambda: model.found.comparison, partial(window.open_volume, folder / "volume 1.tif")
+    )
+    report("comparing two volumes of 200³: the quick numbers", f"{quick:.2f} s")
+    report("  all", f"{quick + watch.until(lambda: model.found.finished):.2f} s")
+    watch.report_stall()
+
+
+def study(window, watch, folder):
+    seconds = watch.until(
+        lambda: window.study and window.study.scatter.figure.is_drawn,
+        partial(window.open_study, folder / "study"),
+    )
+    report("the simulated study, 84 images of 512², to its plot", f"{seconds:.1f} s")
+    watch.report_stall()
+
+
 def main(folder):
     os.environ["SOFCVIEW_HOME"] = str(folder)
     launch = median_seconds(lambda: subprocess.run([sys.executable, "-c", LAUNCH], check=True))
     report("launch to a usable window", f"{launch:.2f} s", "1.5 s")
     subprocess.run(
-        [sys.executable, "-c", LARGE_IMAGE, folder / "large.tif"],
+        [sys.executable, "-c", INPUTS, folder, *["--tiny"] * TINY],
         cwd=Path(__file__).parent,
         check=True,
     )
@@ -160,6 +205,8 @@ def main(folder):
     watch.report_stall()
     reconstruct(window, watch, folder)
     simulate(window, watch)
+    compare(window, watch, folder)
+    study(window, watch, folder)
     window.close()
 
 

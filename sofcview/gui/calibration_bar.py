@@ -82,9 +82,11 @@ class CalibrationBar(QWidget):
         self.pixel_size.typed.connect(lambda nm: self._apply(pixel_nm=nm, scale_bar=None))
         self.measure_button.toggled.connect(self._draw)
         self.tilt_button.clicked.connect(self._ask_tilt)
-        self.share_button.clicked.connect(self._share)
+        self.share_button.clicked.connect(lambda: self.share(self._entry, self._others()))
         canvas.measured.connect(self._ask_length)
         images.itemSelectionChanged.connect(self._draw)
+        images.digit_typed.connect(self._begin_pixel_size)
+        self.pixel_size.returnPressed.connect(images.setFocus)
 
     def show_entry(self, entry: Entry, micrograph: Micrograph | None) -> None:
         if entry is not self._entry:
@@ -149,11 +151,17 @@ class CalibrationBar(QWidget):
         self._entry.setup = replace(self._entry.setup, **changes)
         self.changed.emit()
 
-    def _share(self) -> None:
-        assert self._entry is not None
-        for other in self._others():
-            other.setup = replace(other.setup, **_calibration(self._entry))
+    def share(self, giver: Entry | None, takers: list[Entry]) -> None:
+        assert giver is not None
+        for taker in takers:
+            taker.setup = replace(taker.setup, **_calibration(giver))
         self.changed.emit()
+
+    def _begin_pixel_size(self, digit: str) -> None:
+        """The field asks to be filled while the list has the keyboard."""
+        if self.pixel_size.isVisible() and self.pixel_size.property("needed"):
+            self.pixel_size.setFocus()
+            self.pixel_size.insert(digit)
 
     def _ask_length(self, length_pixels: float) -> None:
         self.measure_button.setChecked(False)

@@ -4,25 +4,20 @@ from typing import TYPE_CHECKING
 
 import pyqtgraph
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont
 
 from sofcview.core.phases import Legend
+from sofcview.gui.fixed_plot import FixedPlot, small_font
 
 if TYPE_CHECKING:
     from sofcview.descriptors.distributions import Curves
 
 
-class CurvePlot(pyqtgraph.PlotWidget):
+class CurvePlot(FixedPlot):
     def __init__(self) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__()
         self.setMinimumWidth(150)
-        self.setMouseEnabled(False, False)
-        self.hideButtons()
-        small = QFont()
-        small.setPointSize(8)
         for side in ("left", "bottom"):
-            self.getAxis(side).setStyle(tickFont=small, maxTickLevel=1, tickLength=-3)
-            self.getAxis(side).enableAutoSIPrefix(False)
+            self.getAxis(side).setStyle(tickFont=small_font(), maxTickLevel=1, tickLength=-3)
 
     def show_curves(self, full: "Curves", dashed: "Curves", legend: Legend) -> None:
         self.clear()

@@ -44,7 +44,7 @@ class FileMenu(QMenu):
             self._window.open_paths(paths)
 
     def ask_for_study(self) -> None:
-        title = "Open a folder with a subfolder for each condition"
+        title = "Open a folder with an image or a subfolder for each condition"
         if folder := saving.ask_folder(self._window, title):
             self._window.open_study(folder)
 

@@ -1,6 +1,6 @@
 """The thumbnails on the left, grouped by sample."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from sofcview.core.errors import InputError
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.threads import parallel_map
 from sofcview.files.data_bar import data_bar_rows
-from sofcview.files.folders import images_in, natural_order
+from sofcview.files.folders import natural_order
 from sofcview.files.images import read_corner
 from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.pictures import grey_levels
@@ -32,6 +32,7 @@ class ImageList(QListWidget):
     """The images of one folder start out as one sample."""
 
     entry_chosen = Signal(object)
+    digit_typed = Signal(str)
 
     def __init__(self, pool: JobPool, session: Session) -> None:
         super().__init__()
@@ -73,13 +74,12 @@ class ImageList(QListWidget):
     def of_sample(self, sample: Sample) -> list[Entry]:
         return self._project.of_sample(sample)
 
-    def add_paths(self, paths: Iterable[Path], **said: Any) -> int:
-        """Open files and folders, with what was `said` of the images. Gives their number."""
-        found = [self._project.add(path) for path in sorted(_image_files(paths), key=natural_order)]
+    def add_paths(self, paths: Iterable[Path], **said: Any) -> None:
+        """Open image files, with what was `said` of them."""
+        found = [self._project.add(path.absolute()) for path in sorted(paths, key=natural_order)]
         for entry in found:
             vars(entry).update(said)
         self._show_new(found, is_changed=bool(said))
-        return len(found)
 
     def add_image(self, source: Path | Micrograph, sample_name: str) -> None:
         """One image, in a sample that belongs to no folder."""
@@ -114,6 +114,12 @@ class ImageList(QListWidget):
         self.session.note()
         self._fill()
         self._select(following)
+
+    def keyboardSearch(self, text: str) -> None:
+        if text.isdigit():
+            self.digit_typed.emit(text)
+        else:
+            super().keyboardSearch(text)
 
     def _rename_sample(self) -> None:
         if self.current is not None:
@@ -215,11 +221,6 @@ class ImageList(QListWidget):
         if (selection := self.selection) and self._chosen not in selection:
             self._chosen = selection[0]
             self.entry_chosen.emit(self._chosen)
-
-
-def _image_files(paths: Iterable[Path]) -> Iterator[Path]:
-    for path in map(Path.absolute, paths):
-        yield from images_in(path) if path.is_dir() else [path]
 
 
 def _thumbnail(source: Path | Micrograph) -> QImage | None:

@@ -1,70 +1,116 @@
-"""A small plot of estimates with their intervals."""
+"""A small plot of estimates with their intervals.
 
+It paints itself: five of pyqtgraph's plots would take longer than the rest of a step to an image.
+"""
+
+import math
 from collections.abc import Sequence
 
 import numpy as np
-import pyqtgraph
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QLabel, QVBoxLayout
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QSizePolicy
 
 from sofcview.core.estimate import Estimate
-from sofcview.gui import glossary
-from sofcview.gui.theme import INK
+from sofcview.gui import glossary, style
+from sofcview.gui.fixed_plot import small_font
+from sofcview.gui.theme import ACCENT, INK, Theme
+
+# In points: the room for the ticks' labels and the title, and the least between two ticks.
+_LEFT, _TOP, _TICK_GAP = 38, 24, 24
 
 
-class IntervalPlot(pyqtgraph.PlotWidget):
+class IntervalPlot(style.Picture):
     def __init__(self) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__("Plot")
         self.setMinimumWidth(70)
-        self.setMouseEnabled(False, False)
-        self.hideButtons()
-        self.hideAxis("bottom")
-        small = QFont()
-        small.setPointSize(8)
-        # pyqtgraph's own title would push a narrow plot out of its frame.
-        self.heading = QLabel(self, alignment=Qt.AlignmentFlag.AlignHCenter)
-        self.heading.setFont(small)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 2, 0, 0)
-        layout.addWidget(self.heading, alignment=Qt.AlignmentFlag.AlignTop)
-        self.getAxis("left").setStyle(
-            tickFont=small, maxTickLevel=1, tickLength=-3, hideOverlappingLabels=True
-        )
-        self.getAxis("left").setWidth(34)
-        self.plotItem.layout.setContentsMargins(0, 22, 2, 8)
-        self._band = pyqtgraph.BarGraphItem(x=[], height=[], width=1, pen=pyqtgraph.mkPen(None))
-        self._whiskers = pyqtgraph.ErrorBarItem(x=np.zeros(0), y=np.zeros(0), beam=0.25, pen=INK)
-        self._line = pyqtgraph.PlotCurveItem(pen=pyqtgraph.mkPen(INK, width=2))
-        self.dots = pyqtgraph.ScatterPlotItem(pen=pyqtgraph.mkPen(INK, width=0.5))
-        for item in (self._band, self._whiskers, self._line, self.dots):
-            self.addItem(item)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        # Each with its place across the plot, from 0 to 1, and its colour.
+        self.dots: list[tuple[float, Estimate | float, str]] = []
+        self._band: Estimate | None = None
 
     def show_estimates(
         self, title: str, estimates: Sequence[Estimate | None], colours: Sequence[str]
     ) -> None:
         """Side by side. A missing one leaves its place empty."""
-        present = [(place, each) for place, each in enumerate(estimates) if each is not None]
-        places, values, lows, highs = (
-            np.array([(place, e.value, e.low, e.high) for place, e in present]).reshape(-1, 4).T
-        )
-        self._whiskers.setData(x=places, y=values, top=highs - values, bottom=values - lows)
-        self.dots.setData(places, values, size=10, brush=[colours[place] for place, _ in present])
-        self._frame(title, len(estimates) - 1, [*lows, *highs] or [0, 1])
+        self._show(title, estimates, colours, None)
 
     def show_scatter(
         self, title: str, estimate: Estimate, values: Sequence[float], colours: Sequence[str]
     ) -> None:
         """Single answers around the estimate that pools them."""
-        height = estimate.high - estimate.low
-        self._band.setOpts(x=[0.5], y0=[estimate.low], height=[height], width=2, brush="#2f6fb330")
-        self._line.setData([-0.5, 1.5], [estimate.value] * 2)
-        self.dots.setData(np.linspace(-0.3, 1.3, len(values)), values, size=7, brush=list(colours))
-        self._frame(title, 1, [*values, estimate.low, estimate.high])
+        self._show(title, values, colours, estimate)
 
-    def _frame(self, title: str, last_place: int, values: Sequence[float]) -> None:
-        self.heading.setText(title)
+    def _show(
+        self,
+        title: str,
+        values: Sequence[Estimate | float | None],
+        colours: Sequence[str],
+        band: Estimate | None,
+    ) -> None:
+        self.dots = [
+            ((place + 0.6) / (len(values) + 0.2), value, colours[place])
+            for place, value in enumerate(values)
+            if value is not None
+        ]
+        self._band = band
         self.setAccessibleName(title)
         self.setToolTip(glossary.tip(title))
-        self.setXRange(-0.6, last_place + 0.6, padding=0)
-        self.setYRange(min(values), max(values), padding=0.12)
+        self.update()
+
+    def paint(self, painter: QPainter, look: Theme) -> None:
+        painter.fillRect(self.rect(), QColor(look.paper))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(small_font())
+        painter.setPen(QColor(INK))
+        title = self.accessibleName()
+        painter.drawText(QRectF(0, 0, self.width(), _TOP - 4), Qt.AlignmentFlag.AlignCenter, title)
+        area = QRectF(self.rect()).adjusted(_LEFT + 0.5, _TOP, -2, -8)
+        low, high = self._range()
+
+        def y(value: float) -> float:
+            return float(np.interp(value, (low, high), (area.bottom(), area.top())))
+
+        painter.drawLine(area.topLeft(), area.bottomLeft())
+        beside = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        for value, text in ticks(low, high, area.height() / _TICK_GAP):
+            painter.drawLine(QLineF(area.left(), y(value), area.left() + 3, y(value)))
+            painter.drawText(QRectF(0, y(value) - 8, _LEFT - 3, 16), beside, text)
+        if (band := self._band) is not None:
+            (shade := QColor(ACCENT)).setAlpha(48)
+            corners = QPointF(area.left(), y(band.high)), QPointF(area.right(), y(band.low))
+            painter.fillRect(QRectF(*corners), shade)
+            painter.setPen(QPen(QColor(INK), 2))
+            painter.drawLine(QLineF(area.left(), y(band.value), area.right(), y(band.value)))
+        for share, dot, colour in self.dots:
+            x, radius = area.left() + share * area.width(), 3.5
+            if isinstance(dot, Estimate):
+                painter.setPen(QColor(INK))
+                painter.drawLine(QLineF(x, y(dot.low), x, y(dot.high)))
+                for end in (dot.low, dot.high):
+                    painter.drawLine(QLineF(x - 3, y(end), x + 3, y(end)))
+                dot, radius = dot.value, 5
+            painter.setPen(QPen(QColor(INK), 0.5))
+            painter.setBrush(QColor(colour))
+            painter.drawEllipse(QPointF(x, y(dot)), radius, radius)
+
+    def _range(self) -> tuple[float, float]:
+        ends = [
+            end
+            for each in (self._band, *(dot for _, dot, _ in self.dots))
+            for end in ((each.low, each.high) if isinstance(each, Estimate) else (each,))
+            if end is not None and math.isfinite(end)
+        ]
+        low, high = min(ends, default=0), max(ends, default=1)
+        margin = 0.1 * max(high - low, 0.01 * abs(high)) or 0.1
+        return low - margin, high + margin
+
+
+def ticks(low: float, high: float, most: float) -> list[tuple[float, str]]:
+    """Round values, and their labels."""
+    least_step = (high - low) / max(most, 2)
+    power = 10 ** math.floor(math.log10(least_step))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least_step)
+    decimals = max(-math.floor(math.log10(step) + 1e-9), 0)
+    counts = range(math.ceil(low / step), math.floor(high / step) + 1)
+    return [(count * step, f"{count * step:.{decimals}f}") for count in counts]

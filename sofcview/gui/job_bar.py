@@ -9,6 +9,10 @@ from sofcview.gui.jobs import Job, JobPool
 _MOST_SHOWN = 3
 
 
+def time_left_text(seconds: float) -> str:
+    return f"about {seconds / 60:.0f} min left" if seconds > 90 else f"about {seconds:.0f} s left"
+
+
 class _JobRow(QWidget):
     def __init__(self, pool: JobPool) -> None:
         super().__init__()
@@ -45,11 +49,16 @@ class JobBar(QWidget):
         layout.addStretch()
         for row in self.rows:
             layout.addWidget(row)
-        # Polled, so that a job may report as often as it likes.
+        # Polled, so that a job may report as often as it likes and a short one never shows. Moving
+        # a progress bar also paints the whole window there and then.
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._refresh)
-        pool.changed.connect(self._refresh)
+        pool.changed.connect(self._wake)
         self._refresh()
+
+    def _wake(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
 
     def _refresh(self) -> None:
         jobs = list(self._pool.jobs.values())
@@ -57,5 +66,3 @@ class JobBar(QWidget):
             row.follow(jobs[index] if index < len(jobs) else None)
         if not jobs:
             self._timer.stop()
-        elif not self._timer.isActive():
-            self._timer.start()

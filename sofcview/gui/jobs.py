@@ -1,6 +1,8 @@
 """The background pool. Work runs on threads; every callback runs on the window's thread."""
 
 import logging
+import os
+import sys
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -14,6 +16,7 @@ from sofcview.core.errors import Cancelled, InputError, describe_failure
 from sofcview.core.progress import Progress
 
 _THREADS = 8
+_NICENESS = 5
 
 
 @dataclass(eq=False)
@@ -50,7 +53,7 @@ class JobPool(QObject):
         """Jobs wait for `prepare`, since importing on two threads at once can fail."""
         super().__init__()
         self.jobs: dict[object, Job] = {}
-        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="job")
+        self._threads = ThreadPoolExecutor(_THREADS, "job", _give_way)
         self._prepare = prepare
         self._prepared: Any = None
         self._closed = False
@@ -119,3 +122,9 @@ class JobPool(QObject):
     def _run_if_current(self, job: Job, callback: Callable[[], None]) -> None:
         if self.jobs.get(job.key) is job:
             callback()
+
+
+def _give_way() -> None:
+    """To the window. On Linux this holds for one thread, and for those that it starts."""
+    if sys.platform == "linux":
+        os.nice(_NICENESS)

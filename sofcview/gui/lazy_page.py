@@ -1,8 +1,6 @@
 """A workspace that is loaded and built on first use, which keeps the launch quick."""
 
-import gc
 from collections.abc import Callable
-from threading import Lock
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
@@ -11,9 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from sofcview.core.errors import Cancelled, describe_failure
 from sofcview.gui import style
 from sofcview.gui.jobs import Job, JobPool
-
-# Importing on two threads at once can fail.
-_loading = Lock()
+from sofcview.gui.loading import loading_for_good
 
 
 class LazyPage(QStackedWidget):
@@ -37,10 +33,8 @@ class LazyPage(QStackedWidget):
             self._pool.submit(self, "Getting ready", self._work, self._add_workspace, self._explain)
 
     def _work(self, job: Job) -> None:
-        with _loading:
+        with loading_for_good():
             self._load(job)
-        # Full collections would otherwise walk all those modules.
-        gc.freeze()
 
     def _add_workspace(self, _: None) -> None:
         # Building and first painting it in one turn of the event loop would stall the window.

@@ -1,8 +1,6 @@
 """The one window: images on the left, the workspace in the middle, jobs along the bottom."""
 
-import gc
-from collections.abc import Callable, Iterable
-from importlib import import_module
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,6 +26,7 @@ from sofcview.gui.image_list import ImageList
 from sofcview.gui.job_bar import JobBar
 from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.lazy_page import LazyPage
+from sofcview.gui.loading import import_own, loading_for_good
 from sofcview.gui.project_actions import ProjectActions
 from sofcview.gui.reconstruct.exports import ReconstructExports
 from sofcview.gui.reconstruct.workspace import ReconstructWorkspace
@@ -45,6 +44,9 @@ if TYPE_CHECKING:
     from sofcview.gui.simulate.workspace import SimulateWorkspace
     from sofcview.gui.study.workspace import StudyWorkspace
     from sofcview.gui.topology.workspace import TopologyWorkspace
+
+
+_MESSAGE_MS = 15_000
 
 
 class MainWindow(QMainWindow):
@@ -72,7 +74,7 @@ class MainWindow(QMainWindow):
         self.pages.addWidget(self.welcome)
         self.pages.addWidget(self.reconstruct)
 
-        self.choices = TopologyChoices()
+        self.choices = TopologyChoices(self.session.project)
         self.results: ResultsWorkspace | None = None
         self.compare: CompareWorkspace | None = None
         self.topology: TopologyWorkspace | None = None
@@ -80,8 +82,8 @@ class MainWindow(QMainWindow):
         self.simulate: SimulateWorkspace | None = None
         self._workspaces = {
             "Reconstruct": self.pages,
-            "Results": LazyPage(self.pool, _loader("results"), self._build_results),
-            "Compare": LazyPage(self.pool, _loader("compare"), self._build_compare),
+            "Results": LazyPage(self.pool, _load_results, self._build_results),
+            "Compare": LazyPage(self.pool, _load_compare, self._build_compare),
             "Topology": LazyPage(self.pool, _load_topology, self._build_topology),
             "Study": LazyPage(self.pool, _load_topology, self._build_study),
             "Simulate": LazyPage(self.pool, _load_simulator, self._build_simulate),
@@ -90,8 +92,11 @@ class MainWindow(QMainWindow):
         for name, page in self._workspaces.items():
             self.tabs.addTab(page, name)
         self.tabs.currentChanged.connect(self._follow_workspace)
+        # What was opened before its workspace had been built.
         self._waiting_study: Path | None = None
-        self._waiting_volumes: list[Path] = []
+        self._waiting_volume: Path | None = None
+        # Those that came with images. Compare shares the list.
+        self._offered_volumes: list[Path] = []
 
         splitter = QSplitter()
         splitter.addWidget(self.images)
@@ -110,11 +115,10 @@ class MainWindow(QMainWindow):
         self.welcome.sample_button.clicked.connect(self.open_sample)
         self.reconstruct.search_wanted.connect(self.project_actions.find.trigger)
         self.session.opened.connect(self._follow_opening)
-        self.session.replaced.connect(self._take_choices)
-        self.choices.changed.connect(self._give_choices)
-        self.saver.said.connect(lambda message: self.statusBar().showMessage(message, 15_000))
+        self.session.replaced.connect(self.choices.changed)
+        self.saver.said.connect(self.tell)
         self.pool.failed.connect(self._show_failure)
-        self.saver.saved.connect(lambda path: self.statusBar().showMessage(f"Saved {path}", 15_000))
+        self.project_actions.said.connect(self.tell)
         QTimer.singleShot(0, self, self._warm_up)
 
     @property
@@ -132,13 +136,33 @@ class MainWindow(QMainWindow):
             self.open_volume(paths[0])
         elif len(paths) == 1 and self._is_study(paths[0]):
             self.open_study(paths[0])
-        elif not self.images.add_paths(paths):
+        else:
+            self._open_images(paths)
+
+    def _open_images(self, paths: list[Path]) -> None:
+        """Tomography often lies beside the images, and must not be pooled with them."""
+        files = [file for path in paths for file in (images_in(path) if path.is_dir() else [path])]
+        volumes = [file for file in files if is_volume(file, any_stack=False)]
+        if not files:
             self._show_failure(f"There are no {FORMAT_NAMES} images directly in that folder.")
+        elif len(files) == len(volumes) == 1:
+            self.open_volume(volumes[0])
+        else:
+            self.images.add_paths(file for file in files if file not in volumes)
+            if volumes:
+                self._offered_volumes += [v for v in volumes if v not in self._offered_volumes]
+                names = ", ".join(volume.name for volume in volumes)
+                self.tell(f"Volumes are not listed with the images. Compare offers {names}.")
+                if self.compare is not None:
+                    self.compare.refresh()
+
+    def tell(self, message: str) -> None:
+        self.statusBar().showMessage(message, _MESSAGE_MS)
 
     def open_volume(self, path: Path) -> None:
         self.show_workspace("Compare")
         if self.compare is None:
-            self._waiting_volumes = [path]
+            self._waiting_volume = path
         else:
             self.compare.opener.open(path)
 
@@ -150,8 +174,8 @@ class MainWindow(QMainWindow):
             self.study.model.open(folder)
 
     def _is_study(self, path: Path) -> bool:
-        wanted = self.workspace == "Study" or not images_in(path)
-        return path.is_dir() and wanted and bool(conditions_in(path))
+        has_only_subfolders = not images_in(path) and bool(conditions_in(path))
+        return path.is_dir() and (self.workspace == "Study" or has_only_subfolders)
 
     def open_sample(self) -> None:
         self.images.add_image(SAMPLE_IMAGE, "Simulated sample")
@@ -173,19 +197,10 @@ class MainWindow(QMainWindow):
         self.welcome.list_projects(recent_projects()[:5], self.project_actions.open_path)
 
     def _follow_opening(self) -> None:
-        self.choices.study = None
-        self._take_choices()
-        self.reconstruct.model.show(None)
+        self.choices.study = self._waiting_study = self._waiting_volume = None
+        self._offered_volumes.clear()
+        self._show_entry(None)
         self._list_recent()
-
-    def _take_choices(self) -> None:
-        project, choices = self.session.project, self.choices
-        choices.settings, choices.phase = project.topology_settings, project.topology_phase
-        choices.changed.emit()
-
-    def _give_choices(self) -> None:
-        project, choices = self.session.project, self.choices
-        project.topology_settings, project.topology_phase = choices.settings, choices.phase
 
     def _warm_up(self) -> None:
         def work(job: Job) -> None:
@@ -213,10 +228,11 @@ class MainWindow(QMainWindow):
             self.images,
             self.session,
             lambda: self.simulate.model_choice if self.simulate else None,
+            self._offered_volumes,
         )
         self.compare.pane.start()
-        for path in self._waiting_volumes:
-            self.compare.opener.open(path)
+        if self._waiting_volume is not None:
+            self.compare.opener.open(self._waiting_volume)
         self._follow_workspace()
         return self.compare
 
@@ -256,17 +272,24 @@ class MainWindow(QMainWindow):
     def _source_files(self) -> list[Path]:
         files = [entry.source for entry in self.images.entries if isinstance(entry.source, Path)]
         files += [volume.path for volume in self.session.project.volumes]
-        return [*files, self.simulate.file[0]] if self.simulate and self.simulate.file else files
+        return (
+            [*files, self.simulate.file[0].path] if self.simulate and self.simulate.file else files
+        )
 
     def _show_entry(self, entry: Entry | None) -> None:
-        """Only the workspace on show starts work: a STEM image is no anode."""
-        # With nothing open, Reconstruct must not go back to an image that has been removed.
-        if self.workspace in ("Reconstruct", "Simulate") or entry is None:
-            self.pages.setCurrentWidget(self.welcome if entry is None else self.reconstruct)
+        """Only the workspace on show starts work, since a STEM image is no anode.
+
+        The others let go of an image that is no longer the chosen one: it may have been removed.
+        """
+        self.pages.setCurrentWidget(self.welcome if entry is None else self.reconstruct)
+        if self.workspace in ("Reconstruct", "Simulate"):
             self.reconstruct.model.show(entry)
-        if self.workspace == "Topology" and self.topology is not None:
-            self.topology.model.show(entry)
-        elif self.workspace == "Compare" and self.compare is not None:
+        elif self.reconstruct.model.entry is not entry:
+            self.reconstruct.model.show(None)
+        if self.topology is not None:
+            is_wanted = self.workspace == "Topology" or self.topology.model.entry is entry
+            self.topology.model.show(entry if is_wanted else None)
+        if self.workspace == "Compare" and self.compare is not None:
             self.compare.refresh()
 
     def _follow_workspace(self) -> None:
@@ -313,29 +336,27 @@ class MainWindow(QMainWindow):
 
 
 def _load_science() -> None:
-    import_module("sofcview.workflows.analyse")
-    # Full collections would otherwise walk all those modules, and stall the window for 100 ms.
-    gc.freeze()
+    with loading_for_good():
+        import_own("workflows.analyse")
 
 
-def _loader(workspace: str) -> Callable[[Job], None]:
-    def load(_job: Job) -> None:
-        import_module(f"sofcview.gui.{workspace}.workspace")
+def _load_results(_job: Job) -> None:
+    import_own("gui.results.workspace")
 
-    return load
+
+def _load_compare(_job: Job) -> None:
+    import_own("gui.compare.workspace")
 
 
 def _load_simulator(job: Job) -> None:
     from sofcview.workflows.warm_up import compile_simulator
 
-    for module in ("workflows.dose", "workflows.setup", "gui.simulate.workspace"):
-        import_module(f"sofcview.{module}")
+    import_own("workflows.dose", "workflows.setup", "gui.simulate.workspace")
     compile_simulator(job.progress)
 
 
 def _load_topology(job: Job) -> None:
     from sofcview.workflows.topology import compile_topology
 
-    for module in ("topology", "study"):
-        import_module(f"sofcview.gui.{module}.workspace")
+    import_own("gui.topology.workspace", "gui.study.workspace")
     compile_topology(job.progress)

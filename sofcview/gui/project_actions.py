@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMainWindow, QMenu, QMessageBox
 
@@ -15,14 +15,15 @@ from sofcview.gui.jobs import JobPool
 from sofcview.gui.session import Session
 from sofcview.projects import recent
 from sofcview.projects.library import Entry, Project, Sample
+from sofcview.projects.missing_images import find_missing, relink
 from sofcview.projects.project_file import SUFFIX
-from sofcview.projects.provenance import find_missing, relink
 
 _KINDS = {f"sofcview project (*{SUFFIX})": SUFFIX[1:]}
-_MESSAGE_MS = 15_000
 
 
 class ProjectActions(QObject):
+    said = Signal(str)
+
     def __init__(
         self, window: QMainWindow, session: Session, pool: JobPool, images: ImageList
     ) -> None:
@@ -99,16 +100,13 @@ class ProjectActions(QObject):
         )
         self._window.setWindowModified(session.has_unsaved_changes)
 
-    def _tell(self, message: str) -> None:
-        self._window.statusBar().showMessage(message, _MESSAGE_MS)
-
     def _open(self, path: Path) -> None:
         messages = [self._session.open(path)]
         if missing := sum(entry.is_missing for entry in self._session.project.entries):
             messages.append(
                 f"{missing} of its images cannot be found: see File, Find missing images."
             )
-        self._tell(" ".join(filter(None, messages)))
+        self.said.emit(" ".join(filter(None, messages)))
 
     def _ask_to_open(self) -> None:
         name, _ = QFileDialog.getOpenFileName(
@@ -130,7 +128,7 @@ class ProjectActions(QObject):
             self._save_as()
         else:
             self._session.save()
-            self._tell(f"Saved {self._session.path}")
+            self.said.emit(f"Saved {self._session.path}")
 
     def _save_as(self) -> None:
         folders = [sample.folder for sample in self._session.project.samples if sample.folder]
@@ -139,7 +137,7 @@ class ProjectActions(QObject):
         suggestion = self._session.path or folder / f"{folder.name}{SUFFIX}"
         if path := saving.ask_path(self._window, "Save the project", suggestion, _KINDS):
             self._session.save(path)
-            self._tell(f"Saved {path}")
+            self.said.emit(f"Saved {path}")
 
     def _revert(self) -> None:
         answer = QMessageBox.question(
@@ -151,14 +149,14 @@ class ProjectActions(QObject):
     def _find_missing(self) -> None:
         project = self._session.project
         if not (missing := sum(entry.is_missing for entry in project.entries)):
-            self._tell("No image is missing.")
+            self.said.emit("No image is missing.")
             return
 
         def take(found: dict[Entry, Path]) -> None:
             relink(found)
             self._session.note()
             self._session.replaced.emit([])
-            self._tell(f"Found {len(found)} of the {missing} missing images.")
+            self.said.emit(f"Found {len(found)} of the {missing} missing images.")
 
         if folder := saving.ask_folder(
             self._window, "Choose a folder to search, with all that is in it"

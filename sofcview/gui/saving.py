@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -81,8 +82,14 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
     return Path(name) if name else None
 
 
+def known_arguments(arguments: Callable[[], list[str]]) -> list[str]:
+    """For a report, which goes without its command if there can be none."""
+    with suppress(InputError):
+        return arguments()
+    return []
+
+
 class Saver(QObject):
-    saved = Signal(object)
     said = Signal(str)
 
     def __init__(
@@ -116,7 +123,7 @@ class Saver(QObject):
         sources = list(self._sources())
 
         def write(path: Path, progress: Progress) -> None:
-            from sofcview.workflows.export import export_volume, exported_paths
+            from sofcview.workflows.export import export_volume, exported_paths, surface_note
 
             # The dialog asked about `path` alone.
             for other in set(exported_paths(path)) - {path}:
@@ -125,6 +132,8 @@ class Saver(QObject):
                     raise InputError(f"{other} already exists; choose another name.")
             volume, facts = make(progress.part(0, 0.4))
             export_volume(volume, path, True, facts, progress.part(0.4, 1))
+            if path.suffix.lower() == ".stl" and (note := surface_note(volume)):
+                self._pool.failed.emit(note)
 
         self.save("volume", suggestion, VOLUMES, write)
 
@@ -132,25 +141,20 @@ class Saver(QObject):
         self,
         suggestion: Path,
         subject: Callable[[Progress], Any],
-        view: Any = None,
         kinds: dict[str, str] = REPORTS,
+        **options: Any,
     ) -> None:
-        """`subject` runs in the job, and gives what `save_report` takes."""
+        """`subject` runs in the job, and gives what `save_report` takes with these options."""
 
         def write(path: Path, progress: Progress) -> None:
             from sofcview.workflows.reports import save_report
 
-            save_report(
-                subject(progress.part(0, 0.1)),
-                path,
-                True,
-                view=view,
-                progress=progress.part(0.1, 1),
-            )
+            made = subject(progress.part(0, 0.1))
+            save_report(made, path, True, progress=progress.part(0.1, 1), **options)
 
         self.save("report", suggestion, kinds, write)
 
-    def save_figures(self, name: str, subject: Callable[[Progress], Any]) -> None:
+    def save_figures(self, name: str, subject: Callable[[Progress], Any], **options: Any) -> None:
         choice, is_accepted = QInputDialog.getItem(
             self._window,
             "Export the figures",
@@ -163,24 +167,22 @@ class Saver(QObject):
             from sofcview.workflows.reports import save_figures
 
             kind, width = _FIGURE_CHOICES[choice]
-            save_figures(
-                subject(progress.part(0, 0.1)),
-                folder,
-                kind=kind,
-                width=width,
-                progress=progress.part(0.1, 1),
-            )
+            made, rest = subject(progress.part(0, 0.1)), progress.part(0.1, 1)
+            save_figures(made, folder, kind=kind, width=width, progress=rest, **options)
 
         if is_accepted:
             self.save_folder("figures", f"{name} figures", write)
 
-    def copy_command(self, arguments: Sequence[object] | Callable[[], Sequence[object]]) -> None:
+    def copy_command(self, arguments: Callable[[], Sequence[object]]) -> None:
+        self.copy_commands(lambda: [arguments()])
+
+    def copy_commands(self, commands: Callable[[], Iterable[Sequence[object]]]) -> None:
         try:
-            line = command_line(arguments() if callable(arguments) else arguments)
+            lines = "\n".join(map(command_line, commands()))
         except InputError as error:
             self._pool.failed.emit(str(error))
             return
-        QGuiApplication.clipboard().setText(line)
+        QGuiApplication.clipboard().setText(lines)
         self.said.emit("The command is on the clipboard.")
 
     def save_folder(self, what: str, name: str, write: Callable[[Path, Progress], object]) -> None:
@@ -195,9 +197,9 @@ class Saver(QObject):
         self._folder = path.parent
         sources = list(self._sources())
 
-        def work(job: Job) -> Path:
+        def work(job: Job) -> str:
             require_not_source(path, sources)
             write(path, job.progress)
-            return path
+            return f"Saved {path}"
 
-        self._pool.submit(path, f"Writing the {what}", work, self.saved.emit)
+        self._pool.submit(path, f"Writing the {what}", work, self.said.emit)

@@ -1,13 +1,14 @@
 """The small widgets that carry the theme's look."""
 
+from functools import cache
 from typing import TypeVar
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QIcon, QImage, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QPushButton, QSlider, QToolButton, QWidget
 
+from sofcview.core.errors import Cancelled, describe_failure
 from sofcview.gui import theme
-from sofcview.gui.theme import INK as INK
 
 Widget = TypeVar("Widget", bound=QWidget)
 
@@ -22,10 +23,12 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:
-    widget.setProperty(name, value)
-    widget.style().polish(widget)
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().polish(widget)
 
 
+@cache
 def swatch(colour: str) -> QIcon:
     """Framed, so that the pore's shows in the dark theme."""
     pixmap = QPixmap(24, 24)
@@ -124,16 +127,45 @@ class Picture(QWidget):
                 painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
 
 
-class Banner(QLabel):
-    """A message across a pane, which takes no room while there is none."""
+class Banner(QWidget):
+    """A message across a pane, perhaps with a way out. It takes no room while there is none."""
+
+    clicked = Signal()
 
     def __init__(self) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True, margin=6)
-        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        super().__init__()
+        self._message, self.button = label(wrap=True), QPushButton()
+        self._message.setMargin(6)
+        self._message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.button.clicked.connect(self.clicked)
+        self.setLayout(layout := row(self._message, self.button))
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setStretch(0, 1)
+        self.role = ""
         self.hide()
 
-    def say(self, text: str, role: str) -> None:
-        """`role` is "prompt", "warning" or "error"."""
-        self.setText(text)
-        restyle(self, "role", role)
+    def text(self) -> str:
+        return self._message.text()
+
+    def say(self, text: str, role: str = "warning", action: str = "") -> None:
+        """`role` is "prompt", "warning" or "error". `action` is the button's text."""
+        self.role = role
+        self._message.setText(text)
+        restyle(self._message, "role", role)
+        self.button.setText(action)
+        self.button.setVisible(bool(action))
         self.setVisible(bool(text))
+
+    def say_failure(self, failure: BaseException) -> None:
+        """With a button that takes the job up again."""
+        if isinstance(failure, Cancelled):
+            self.say(describe_failure(failure), "prompt", "Carry on")
+        else:
+            self.say(describe_failure(failure), "error", "Try again")
+
+
+def waiting_text(failure: BaseException | None) -> str:
+    """In place of a result that is not there."""
+    if failure is None:
+        return "Working…"
+    return describe_failure(failure) if isinstance(failure, Cancelled) else "No result."

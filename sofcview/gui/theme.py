@@ -72,7 +72,6 @@ QCheckBox::indicator:unchecked:focus {{ border-color: {link}; background: {promp
 GraphicsView {{ background: {canvas}; border: 1px solid {canvas}; }}
 PlotWidget {{ background: {paper}; border-color: {paper}; }}
 GraphicsView:focus {{ border-color: {accent}; }}
-PlotWidget QLabel {{ color: {ink}; }}
 """
 _current = LIGHT
 
@@ -90,7 +89,7 @@ def apply(choice: str) -> None:
     application.styleHints().setColorScheme(SCHEMES[choice])
     scheme = application.styleHints().colorScheme() if choice == "system" else SCHEMES[choice]
     _current = DARK if scheme == Qt.ColorScheme.Dark else LIGHT
-    sheet = _STYLE_SHEET.format(**asdict(_current), ink=INK, accent=ACCENT)
+    sheet = _STYLE_SHEET.format(**asdict(_current), accent=ACCENT)
     if sheet != application.styleSheet():
         application.setPalette(_palette(_current))
         application.setStyleSheet(sheet)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication
-from support import ANODE
+from support import ANODE, text_of
 
 import sofcview
 from sofcview import Phase
@@ -50,6 +50,7 @@ def test_two_volumes_move_together_and_export(opened, window, until, tmp_path, s
         save_as(tmp_path / name)
         action.trigger()
         until((tmp_path / written).exists)
+    assert "sofcview compare --volume" in text_of(tmp_path / "c.pdf")
 
 
 def test_a_sample_that_lacks_its_facts_says_which(opened, window, until, anode_png):
@@ -71,3 +72,14 @@ def test_a_comparison_comes_back_with_its_project(opened, window, until, tmp_pat
     assert opened.table.rows == rows and opened.pane.volume is not None
     opened.exports.command.trigger()
     assert "--voxel-nm z=100.0,y=50.0,x=50.0 --shape 30,70,80" in QApplication.clipboard().text()
+
+
+def test_a_volume_among_the_images_is_offered_and_never_pooled(window, until, anode_png):
+    sofcview.write_volume(sofcview.generate(ANODE, 20, 50.0), anode_png.with_name("fib.tif"))
+    window.show_workspace("Compare")
+    window.open_paths([anode_png.parent])
+    assert [entry.source for entry in window.images.entries] == [anode_png]
+    until(lambda: window.compare and "fib.tif" in window.compare.offer.text())
+    window.compare.offer.button.click()
+    until(lambda: window.compare.pane.volume)
+    assert window.compare.offer.isHidden()

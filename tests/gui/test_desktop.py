@@ -18,7 +18,8 @@ from sofcview.descriptors.catalogue import DESCRIPTORS
 from sofcview.gui import glossary, theme
 from sofcview.gui.application import make_application
 from sofcview.gui.bug_report import ReportDialog, reporting_faults
-from sofcview.gui.interval_plot import IntervalPlot
+from sofcview.gui.fixed_plot import FixedPlot
+from sofcview.gui.interval_plot import IntervalPlot, ticks
 from sofcview.gui.layout_memory import remembered_workspace
 from sofcview.gui.self_test import open_workspace
 from sofcview.gui.text_table import TextTable
@@ -72,7 +73,7 @@ def test_each_theme_has_the_contrasts_of_wcag(look):
 
 
 def test_the_theme_switches_live_and_is_remembered(window, show):
-    plot = show(IntervalPlot())
+    plot = show(FixedPlot())
     for choice, look in (("light", theme.LIGHT), ("dark", theme.DARK)):
         window.desktop.theme_actions[choice].trigger()
         assert plot.grab().toImage().pixelColor(300, 100).name() == look.paper
@@ -144,16 +145,16 @@ def test_a_table_is_copied_as_text_that_a_spreadsheet_does_not_run(qtbot, table)
     assert QApplication.clipboard().text() == f"{heading}\n{first}"
 
 
-@pytest.mark.parametrize("kind", [IntervalPlot, TextTable])
+@pytest.mark.parametrize("kind", [IntervalPlot, FixedPlot, TextTable])
 def test_a_right_click_offers_to_copy(window, show, kind):
     window.desktop.theme_actions["dark"].trigger()
     widget, place = show(kind()), QPoint(200, 100)
     QApplication.clipboard().clear()
     click = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, place, widget.mapToGlobal(place))
-    QApplication.sendEvent(widget.viewport(), click)
+    QApplication.sendEvent(widget.childAt(place) or widget, click)
     (menu := widget.findChild(QMenu)).actions()[0].trigger()
     menu.close()
-    if kind is IntervalPlot:
+    if kind is not TextTable:
         assert QApplication.clipboard().image().pixelColor(400, 200).name() == "#ffffff"
     else:
         assert QApplication.clipboard().mimeData().hasText()
@@ -258,3 +259,15 @@ def test_topologys_controls_follow_settings_from_elsewhere(window):
     assert [scales.fields[key].text() for key in ("lifetime_floor", "weight")] == ["1.5", "2; 0.5"]
     sliders.threshold.setValue(sliders.threshold.value() + 5)
     assert window.choices.settings.preparation == sofcview.Preparation(False, 2.0, 16.0, -0.2)
+
+
+def test_an_axis_has_round_ticks():
+    assert [text for _, text in ticks(0.22, 0.51, 7)] == [
+        "0.25",
+        "0.30",
+        "0.35",
+        "0.40",
+        "0.45",
+        "0.50",
+    ]
+    assert ticks(-3, 24, 3) == [(0, "0"), (10, "10"), (20, "20")]

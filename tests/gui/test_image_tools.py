@@ -137,8 +137,8 @@ def test_a_stack_offers_its_frames_and_the_user_can_insist(
     assert settle().result is not None
     workspace.facts.frames.activated.emit(1)
     assert np.array_equal(settle().micrograph.pixels, noise)
-    assert workspace.retry_button.text() == "Analyse anyway"
-    workspace.retry_button.click()
+    assert workspace.banner.button.text() == "Analyse anyway"
+    workspace.banner.button.click()
     assert settle().result is not None
     assert workspace.banner.text().startswith(ANALYSED_ANYWAY)
 

@@ -48,10 +48,11 @@ def test_a_failure_shows_its_cause(pool, qtbot):
     assert "division by zero" in failure.args[0]
 
 
-def test_the_cancel_button_stops_its_job(pool, qtbot):
+def test_the_cancel_button_stops_its_job(pool, qtbot, until):
     qtbot.addWidget(bar := JobBar(pool))
     failures = []
     pool.submit(1, "", wait_for_cancel, on_failure=failures.append)
+    until(lambda: bar.rows[0].job)
     bar.rows[0].cancel_button.click()
     assert not pool.jobs
     assert [type(failure) for failure in failures] == [Cancelled]

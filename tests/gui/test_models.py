@@ -38,7 +38,9 @@ def test_pooling_gives_the_command_lines_answer(window, until, tmp_path):
     until(lambda: model.findings.failure)
     assert "field 1.png: the pixel size is not" in workspace.banner.text()
 
-    workspace.facts.share_button.click()
+    assert "--" not in workspace.banner.text()
+    assert workspace.banner.button.text() == "Use 50 nm for the whole sample"
+    workspace.banner.button.click()
     until(lambda: model.findings.result)
     expected = sofcview.predict(paths, pixel_nm=50, brighter="ceramic")
     assert model.findings.result.parameters == expected.parameters

@@ -96,7 +96,7 @@ def test_a_batch_fills_a_table_that_sorts_and_leads_back(week, window, until, sa
 
     tifffile.imwrite(week / "old" / "1.tif", picture_of(section(160, 9, FINE)))
     save_as(week / "table.csv")
-    results.exports.table.trigger()
+    results.exports.actions[0].trigger()
     until((week / "table.csv").exists)
     assert "stale" in (week / "table.csv").read_text("utf-8-sig")
     results.refresh()
@@ -120,7 +120,7 @@ def test_a_missing_image_shows_its_result_and_can_be_found(week, window, until, 
     until(lambda: model.findings.finished)
     assert model.findings.is_missing and "cannot be found" in window.reconstruct.banner.text()
     monkeypatch.setattr(saving, "ask_folder", lambda *_: week)
-    window.reconstruct.retry_button.click()
+    window.reconstruct.banner.button.click()
     until(lambda: model.findings.result and not model.findings.is_missing)
     assert model.entry.source == week / "archive" / "1.tif"
 

@@ -51,7 +51,9 @@ def test_from_a_dropped_file_to_exports(qtbot, window, until, save_as, anode_png
     assert workspace.banner.text() == ASK_PIXEL_SIZE
     assert model.findings.volume is None
 
-    type_pixel_size(qtbot, window, "0,05 um")
+    qtbot.keyClick(window.images, "0")
+    qtbot.keyClicks(window.focusWidget(), ",05 um\r")
+    assert window.focusWidget() is window.images
     until(lambda: model.findings.result)
     assert ASK_BRIGHTER in workspace.banner.text()
     assert workspace.results.descriptors.content.table.rows[0][2:4] == [
@@ -68,7 +70,7 @@ def test_from_a_dropped_file_to_exports(qtbot, window, until, save_as, anode_png
     for page in (workspace.results.transport, workspace.results.fit, workspace.results.parameters):
         workspace.results.setCurrentWidget(page)
         assert page.content.isVisible()
-    assert len(page.content.plots[0].dots.points()) == 8
+    assert len(page.content.plots[0].dots) == 8
 
     for action, name in zip(window.exports.actions, ("r.pdf", "v.vti", "m.tif"), strict=False):
         save_as(tmp_path / name)
@@ -122,6 +124,7 @@ def test_each_control_changes_the_3d_view(qtbot, window, until, finish):
         qtbot.mouseRelease(pane.view, Qt.MouseButton.LeftButton, pos=QPoint(90, 60))
 
     picture = settled()
+    assert not pane.is_arranged
     red, _, blue = picture.transpose(2, 0, 1)
     assert min(np.mean(blue > red + 40), np.mean(red > blue + 40)) > 0.05
     for change in (
@@ -135,6 +138,7 @@ def test_each_control_changes_the_3d_view(qtbot, window, until, finish):
     ):
         change()
         before, picture = picture, settled()
+        assert pane.is_arranged
         assert np.mean(np.abs(picture - before).max(axis=2) > 20) > 0.01
 
 
@@ -150,10 +154,10 @@ def test_another_realisation_is_another_volume_of_the_same_prediction(window, un
     workspace.volume_side.structure.activated.emit(2)
     until(workspace.volume_side.continue_box.isEnabled)
     workspace.volume_side.continue_box.click()
+    assert "one possibility of many" in workspace.banner.text()
     until(lambda: workspace.model.findings.volume)
     found = workspace.model.findings
     assert found.result.structure == "grains"
-    until(lambda: "one possibility of many" in workspace.banner.text())
     assert np.array_equal(found.volume.labels[0], found.analysis.pictures.images[0].phases)
 
 
@@ -190,7 +194,7 @@ def test_a_cancelled_job_can_be_carried_on(window, until):
     window.open_sample()
     window.pool.cancel(JOB)
     assert window.reconstruct.banner.text() == "Cancelled."
-    window.reconstruct.retry_button.click()
+    window.reconstruct.banner.button.click()
     until(lambda: window.reconstruct.model.findings.volume)
     assert "(simulated)" in window.reconstruct.image_pane.title.text()
 

@@ -3,12 +3,14 @@ import pytest
 from drawings import grid, picture, write_study, zoo
 from PIL import Image
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QApplication, QInputDialog
 
 from sofcview.files.folders import read_mask
 from sofcview.gui import saving
 from sofcview.gui.study.workspace import STALE
 from sofcview.gui.topology.workspace import ASK_PIXEL_SIZE
 from sofcview.topology import forest
+from sofcview.topology.sample_patterns import pattern_image
 
 LEFT = Qt.MouseButton.LeftButton
 # The centre of the drawing's larger ring.
@@ -135,7 +137,7 @@ def test_settings_take_effect_at_once(qtbot, topology, settle):
     settle()
     assert topology.image_pane.original.heat.image.max() > 0
     type_into(qtbot, topology.scales.fields["first_range"], "6 to -6")
-    assert topology.banner.property("role") == "error"
+    assert topology.banner.role == "error"
     topology.scales.preset.setCurrentIndex(1)
     settle()
     assert "needs the pixel size" in topology.banner.text()
@@ -178,8 +180,8 @@ def test_from_a_folder_to_the_scatter_plot_and_on_to_an_image(
     box = workspace.scatter.boxes["Up"]
     box.setCurrentText("Ea")
     box.activated.emit(box.currentIndex())
-    for page in range(workspace.tabs.count() - 1):
-        workspace.tabs.setCurrentIndex(page)
+    for page in (workspace.scatter, workspace.ranking, workspace.clustering, workspace.components):
+        workspace.tabs.setCurrentWidget(page)
         until(lambda: workspace.tabs.currentWidget().figure.is_drawn)
     until(lambda: workspace.components.overlay.image is not None)
     workspace.ranking.conditions.item(2).setCheckState(Qt.CheckState.Unchecked)
@@ -188,11 +190,8 @@ def test_from_a_folder_to_the_scatter_plot_and_on_to_an_image(
     workspace.tabs.setCurrentIndex(0)
     save_as(tmp_path / "scatter.svg")
     workspace.exports.figure.trigger()
-    monkeypatch.setattr(saving, "ask_folder", lambda *_: tmp_path)
-    workspace.exports.everything.trigger()
     settle()
     assert "Ea" in (tmp_path / "scatter.svg").read_text("utf-8")
-    assert (tmp_path / "runs results" / "report.pdf").exists()
 
     figure = workspace.scatter.figure
     until(lambda: figure.is_drawn)
@@ -206,6 +205,7 @@ def test_from_a_folder_to_the_scatter_plot_and_on_to_an_image(
 
     window.session.note()
     window.project_actions.undo.trigger()
+    assert workspace.banner.text() != STALE
     features = model.study.features
     window.session.save(tmp_path / "study.sofc")
     window.session.new()
@@ -214,3 +214,41 @@ def test_from_a_folder_to_the_scatter_plot_and_on_to_an_image(
     window.open_paths([tmp_path / "study.sofc"])
     until(lambda: model.study or model.failure)
     assert model.study.features == features and not model.is_stale
+
+
+def test_a_flat_series_leads_to_its_feature_and_every_export(
+    qtbot, window, until, settle, tmp_path, monkeypatch
+):
+    (folder := tmp_path / "series").mkdir()
+    for width in range(5, 11):
+        Image.fromarray(pattern_image(110, width, 0.5, width)).save(folder / f"{width}.png")
+    (folder / "sheet.csv").write_text(
+        "Image,T\n" + "".join(f"{n}.png,{n}00\n" for n in range(5, 11))
+    )
+    window.show_workspace("Study")
+    window.open_paths([folder])
+    until(lambda: window.study and window.study.trends.figure.is_drawn)
+    page = window.study.trends
+    names = [row[0] for row in page.table.rows[1:]]
+    page.table.selectRow(row := names.index("Stripe width (px)"))
+    assert page.table.rows[row + 1][1:3] == ["T", "+1.00"]
+
+    def first_choice(_parent, _title, suggestion, kinds):
+        return suggestion.with_suffix("." + next(iter(kinds.values())))
+
+    monkeypatch.setattr(saving, "ask_path", first_choice)
+    monkeypatch.setattr(saving, "ask_folder", lambda *_: tmp_path)
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *given, **_: (given[3][0], True))
+    for action in window.study.exports.actions:
+        action.trigger()
+        settle()
+    written = ("report.pdf", "figure.png", "figures", "features.csv", "table1.csv", "pairs.csv")
+    assert {path.name for path in tmp_path.glob("series *")} == {
+        f"series {name}" for name in (*written, "results")
+    }
+    assert QApplication.clipboard().text().startswith(f"sofcview study {folder}")
+
+    qtbot.mouseClick(page.figure, LEFT, pos=page.figure.place_of(2).toPoint())
+    until(lambda: window.topology and window.topology.selection)
+    assert window.images.current.name == "7.png"
+    assert window.topology.table.currentItem().text() == "Stripe width (px)"

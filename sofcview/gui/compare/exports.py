@@ -1,16 +1,15 @@
 """The Compare workspace's export actions."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
-
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QKeySequence
 
 from sofcview.core.errors import InputError
 from sofcview.core.progress import Progress
 from sofcview.core.volume import Volume
 from sofcview.gui.compare.model import CompareModel
-from sofcview.gui.saving import Saver
+from sofcview.gui.export_actions import REPORT_KEY, ExportActions
+from sofcview.gui.saving import Saver, known_arguments
 from sofcview.inference.reconstruction import predicted_volume
 from sofcview.microstructure.choices import VolumeChoices
 from sofcview.projects import commands
@@ -19,24 +18,17 @@ from sofcview.report.comparison_text import LETTERS
 from sofcview.workflows.export import volume_facts
 
 
-class CompareExports(QObject):
+class CompareExports(ExportActions):
     def __init__(self, model: CompareModel, saver: Saver, project: Project) -> None:
         super().__init__(model)
         self._model, self._saver, self._project = model, saver, project
-        self.report = QAction("Export report…", self, shortcut=QKeySequence("Ctrl+E"))
-        self.figures, self.command = (
-            QAction("Export figures…", self),
-            QAction("Copy as command", self),
-        )
-        self.volumes = [QAction(f"Export volume {letter}…", self) for letter in LETTERS]
-        self.actions = [self.report, self.figures, *self.volumes, self.command]
-        self.report.triggered.connect(
-            lambda: saver.save_report(Path.home() / "comparison.pdf", model.checked())
-        )
-        self.figures.triggered.connect(lambda: saver.save_figures("comparison", model.checked()))
-        self.command.triggered.connect(lambda: saver.copy_command(self._arguments))
-        for side, action in enumerate(self.volumes):
-            action.triggered.connect(lambda _, side=side: self._export_volume(side))
+        self.report = self.add("Export report…", self._export_report, REPORT_KEY)
+        self.figures = self.add("Export figures…", self._export_figures)
+        self.volumes = [
+            self.add(f"Export volume {letter}…", partial(self._export_volume, side))
+            for side, letter in enumerate(LETTERS)
+        ]
+        self.command = self.add("Copy as command", lambda: saver.copy_command(self._arguments))
         model.changed.connect(self._enable)
         self._enable()
 
@@ -45,6 +37,16 @@ class CompareExports(QObject):
             action.setEnabled(self._model.found.finished)
         for action, volume in zip(self.volumes, self._model.found.volumes, strict=True):
             action.setEnabled(volume is not None)
+
+    def _export_report(self) -> None:
+        folders = [sample.folder for sample in self._project.samples if sample.folder]
+        suggestion = next(iter(folders), Path.home()) / "comparison.pdf"
+        arguments = known_arguments(self._arguments)
+        self._saver.save_report(suggestion, self._model.checked(), arguments=arguments)
+
+    def _export_figures(self) -> None:
+        arguments = known_arguments(self._arguments)
+        self._saver.save_figures("comparison", self._model.checked(), arguments=arguments)
 
     def _export_volume(self, side: int) -> None:
         subject, shown = self._model.subjects[side], self._model.found.volumes[side]

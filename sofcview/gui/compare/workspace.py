@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from sofcview.core.errors import Cancelled, describe_failure
 from sofcview.core.phases import LEGEND
 from sofcview.core.volume import Volume
 from sofcview.descriptors.catalogue import DESCRIPTORS
@@ -41,6 +40,7 @@ from sofcview.report import comparison_text
 from sofcview.report.comparison_text import LETTERS
 
 _ROUND_TRIP = "round trip of "
+_INCOMPLETE = "The numbers appear once both sides are chosen."
 _CHOOSE = "Choose a sample or a volume above, or open a segmented volume from tomography."
 
 
@@ -82,9 +82,12 @@ class CompareWorkspace(QWidget):
         images: ImageList,
         session: Session,
         simulated: Callable[[], ModelChoice | None],
+        unopened: list[Path],
     ) -> None:
+        """`unopened` holds the volumes that came with images."""
         super().__init__()
         self._images, self._project, self._simulated = images, session.project, simulated
+        self._unopened = unopened
         self._at_hand: dict[VolumeFile, Volume] = {}
         self.model = CompareModel(pool, session)
         self.exports = CompareExports(self.model, saver, session.project)
@@ -100,7 +103,7 @@ class CompareWorkspace(QWidget):
             QComboBox(), "Axis", "The direction of paths and connection in a given volume."
         )
         self.axis.addItems(["z", "y", "x"])
-        self.banner, self.retry_button = style.Banner(), QPushButton("Carry on")
+        self.banner, self.offer = style.Banner(), style.Banner()
         self.pane = VolumePane(len(LETTERS))
         self.table, self.caption = TextTable(), style.label(role="hint", wrap=True)
         self.plots = [CurvePlot() for _ in range(4)]
@@ -118,7 +121,8 @@ class CompareWorkspace(QWidget):
         self.round_trip_button.clicked.connect(
             lambda: self.choose(self.lists[0].key, f"{_ROUND_TRIP}{self.lists[0].key}")
         )
-        self.retry_button.clicked.connect(self.model.restart)
+        self.banner.clicked.connect(self.model.restart)
+        self.offer.clicked.connect(self._open_offered)
         self.model.changed.connect(self._draw)
         self._draw()
 
@@ -157,11 +161,11 @@ class CompareWorkspace(QWidget):
         panes.addWidget(self.pane)
         panes.addWidget(self.results)
         panes.setSizes([1100, 900])
-        banner_row = style.row(self.banner, self.retry_button)
-        banner_row.setStretch(0, 1)
         layout = QVBoxLayout(self)
-        for row in (tools, sides, banner_row):
-            layout.addLayout(row)
+        layout.addLayout(tools)
+        layout.addLayout(sides)
+        layout.addWidget(self.offer)
+        layout.addWidget(self.banner)
         layout.addWidget(panes, 1)
 
     def showEvent(self, _event: QShowEvent) -> None:
@@ -179,6 +183,14 @@ class CompareWorkspace(QWidget):
         self.axis.setCurrentText(project.compared_axis)
         self.round_trip_button.setEnabled(f"{_ROUND_TRIP}{self.lists[0].key}" in offered)
         self.model.show(self.lists[0].subject, self.lists[1].subject, project.compared_axis)
+        opened = [file.path for file in project.volumes]
+        self._unopened[:] = [path for path in self._unopened if path not in opened]
+        offer = f"{self._unopened[0].name} came with your images." if self._unopened else ""
+        self.offer.say(offer, "prompt", "Open this volume")
+
+    def _open_offered(self) -> None:
+        self.opener.open(self._unopened.pop(0))
+        self.refresh()
 
     def _follow_lists(self) -> None:
         self._project.compared_axis = self.axis.currentText()
@@ -211,12 +223,14 @@ class CompareWorkspace(QWidget):
             offered["simulate"] = subjects.of_model(simulated)
         return offered
 
-    def _take_volume(self, path: Path, volume: Volume) -> None:
+    def _take_volume(self, file: VolumeFile, volume: Volume) -> None:
         """A first volume goes to A, so that differences are from the truth."""
-        file, files = self.opener.last, self._project.volumes
-        assert file is not None
-        place = next((place for place, each in enumerate(files) if each.path == path), len(files))
-        files[place : place + 1], self._at_hand[file] = [file], volume
+        files = self._project.volumes
+        place = next(
+            (place for place, each in enumerate(files) if each.path == file.path), len(files)
+        )
+        files[place : place + 1] = [file]
+        self._at_hand = {f: v for f, v in self._at_hand.items() if f in files} | {file: volume}
         key, (first, second) = f"volume {place}", self._project.compared
         if first is not None and first.startswith("volume") and first != key:
             self.choose(first, key)
@@ -226,10 +240,7 @@ class CompareWorkspace(QWidget):
     def _draw(self) -> None:
         found, before = self.model.found, self._drawn
         self._drawn = found
-        is_complete = all(self.model.subjects)
-        waiting = "Working…" if is_complete else "The numbers appear once both sides are chosen."
-        if found.failure is not None:
-            waiting = "Cancelled." if isinstance(found.failure, Cancelled) else "No result."
+        waiting = style.waiting_text(found.failure) if all(self.model.subjects) else _INCOMPLETE
         for display, subject in zip(self.pane.displays, self.model.subjects, strict=True):
             display.placeholder.setText(waiting if subject else _CHOOSE)
         if found.volumes != before.volumes or not any(found.volumes):
@@ -251,13 +262,9 @@ class CompareWorkspace(QWidget):
         notices = comparison.notices() if comparison else []
         lines = [notice.message for notice in notices if notice.name != "simulated_image"]
         if found.failure is not None:
-            self.banner.say(
-                describe_failure(found.failure),
-                "prompt" if isinstance(found.failure, Cancelled) else "error",
-            )
+            self.banner.say_failure(found.failure)
         else:
-            self.banner.say("\n".join(lines), "warning")
-        self.retry_button.setVisible(isinstance(found.failure, Cancelled))
+            self.banner.say("\n".join(lines))
 
 
 def _view_width_um(volumes: tuple[Volume | None, ...]) -> float:

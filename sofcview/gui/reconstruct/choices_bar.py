@@ -1,7 +1,5 @@
 """Which model reads the image, and whether the sample's other images count too."""
 
-from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
@@ -11,7 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QToolButton, QWidget
 from sofcview.core.errors import InputError
 from sofcview.files.model_folders import DEFAULT_MODEL, listed_models, read_model_record
 from sofcview.gui import style
-from sofcview.gui.jobs import JobPool
+from sofcview.gui.jobs import Job, JobPool
+from sofcview.gui.loading import import_own, loading_for_good
 
 if TYPE_CHECKING:
     from sofcview.gui.train.dialog import TrainDialog
@@ -87,13 +86,12 @@ class ChoicesBar(QWidget):
             self.train_dialog.show()
             self.train_dialog.raise_()
         else:
-            module = "sofcview.gui.train.dialog"
-            self._pool.submit(
-                _LOADING, "Getting ready", lambda _: import_module(module), self._build
-            )
+            self._pool.submit(_LOADING, "Getting ready", _load_training, self._build)
 
-    def _build(self, module: ModuleType) -> None:
-        self.train_dialog = dialog = module.TrainDialog(self._pool, self.window())
+    def _build(self, _: None) -> None:
+        from sofcview.gui.train.dialog import TrainDialog
+
+        self.train_dialog = dialog = TrainDialog(self._pool, self.window())
         dialog.trained.connect(lambda: self.models.refresh())
         dialog.use_requested.connect(self._use)
         dialog.show()
@@ -101,3 +99,8 @@ class ChoicesBar(QWidget):
     def _use(self, name: str) -> None:
         self.models.setCurrentText(name)
         self.model_chosen.emit(name)
+
+
+def _load_training(_job: Job) -> None:
+    with loading_for_good():
+        import_own("gui.train.dialog")

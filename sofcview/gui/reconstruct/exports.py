@@ -4,13 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QKeySequence
-
 import sofcview
 from sofcview.core.progress import Progress
 from sofcview.core.volume import Volume
 from sofcview.gui import saving
+from sofcview.gui.export_actions import REPORT_KEY, ExportActions
 from sofcview.gui.reconstruct.finding_out import whole_volume
 from sofcview.gui.reconstruct.workspace import ReconstructWorkspace
 from sofcview.gui.saving import Saver
@@ -18,25 +16,18 @@ from sofcview.projects.commands import reconstruct_arguments
 from sofcview.projects.result import Analysis
 
 
-class ReconstructExports(QObject):
-    """The dialog has already asked about replacing a file, so each one overwrites."""
-
+class ReconstructExports(ExportActions):
     def __init__(self, workspace: ReconstructWorkspace, saver: Saver) -> None:
         super().__init__(workspace)
         self._workspace, self._model, self._saver = workspace, workspace.model, saver
-        self.report = QAction("Export report…", self, shortcut=QKeySequence("Ctrl+E"))
-        self.volume = QAction("Export volume…", self, shortcut=QKeySequence("Ctrl+Shift+E"))
-        self.phase_map = QAction("Export phase map…", self)
-        self.figures = QAction("Export figures…", self)
-        self.command = QAction("Copy as command", self)
-        self.actions = [self.report, self.volume, self.phase_map, self.figures, self.command]
-        self.report.triggered.connect(self._export_report)
-        self.volume.triggered.connect(self._export_volume)
-        self.phase_map.triggered.connect(self._export_phase_map)
-        self.figures.triggered.connect(
-            lambda: saver.save_figures(self._suggest("").name.strip(), self._checked())
+        self.report = self.add("Export report…", self._export_report, REPORT_KEY)
+        self.volume = self.add("Export volume…", self._export_volume, "Ctrl+Shift+E")
+        self.phase_map = self.add("Export phase map…", self._export_phase_map)
+        self.figures = self.add(
+            "Export figures…",
+            lambda: saver.save_figures(self._suggest("").name.strip(), self._checked()),
         )
-        self.command.triggered.connect(lambda: saver.copy_command(self._arguments))
+        self.command = self.add("Copy as command", lambda: saver.copy_command(self._arguments))
         workspace.report_button.setDefaultAction(self.report)
         workspace.more_exports.addActions(self.actions[1:])
         self._model.changed.connect(self._enable)
@@ -84,9 +75,10 @@ class ReconstructExports(QObject):
         return reconstruct_arguments(self._model.recipe(), self._analysis.result.brighter)
 
     def _export_report(self) -> None:
-        self._saver.save_report(
-            self._suggest("report.pdf"), self._checked(), self._workspace.volume_pane.snapshot()
-        )
+        # The report has a picture of the volume anyway.
+        pane = self._workspace.volume_pane
+        view = pane.snapshot() if pane.is_arranged else None
+        self._saver.save_report(self._suggest("report.pdf"), self._checked(), view=view)
 
     def _export_volume(self) -> None:
         checked, predict, at_hand = (

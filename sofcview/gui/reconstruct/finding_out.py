@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sofcview.core.errors import Cancelled, InputError, NoPixelSizeError
+from sofcview.core.errors import Cancelled, InputError
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.phases import solid_named
 from sofcview.core.progress import Progress
@@ -20,6 +20,9 @@ from sofcview.projects.result import Analysis, Level, Result
 if TYPE_CHECKING:
     from sofcview.inference.prediction import Prediction
     from sofcview.inference.section import Section
+
+# Someone who steps on sooner wanted only the stored result, and no more is worked out.
+_GLANCE_S = 0.3
 
 
 @dataclass(frozen=True)
@@ -92,25 +95,29 @@ class Request:
             self._on_kept()
 
     def predict(self, progress: Progress) -> "Prediction":
-        from sofcview.workflows.analyse import predict_from
+        from sofcview.workflows.predict import predict_from
 
         return predict_from(self.recipe(), self.bench, progress, lambda _: None)
 
 
 def find_out(request: Request, progress: Progress, tell: Callable[..., None]) -> None:
     """`tell` gets the fields of `Findings` as they are found."""
-    from sofcview.workflows.analyse import analyse_in_stages, predict_from
+    from sofcview.workflows.analyse import analyse_in_stages
+    from sofcview.workflows.predict import predict_from
 
-    is_missing = any(entry.is_missing for entry in request.pooled)
-    if not request.pooled[request.place].is_missing:
-        tell(micrograph=(micrograph := request.micrograph()))
-    recipe = request.recipe()
-    if (stored := request.stored(recipe)) is not None:
-        if request.pooled[request.place].is_missing:
-            tell(micrograph=_stand_in(stored, request.place), is_missing=True)
-        is_final = is_missing or stored.result.level is Level.WHOLE
-        tell(analysis=stored, place=request.place, finished=is_final)
-        if is_final:
+    is_gone, stored = request.pooled[request.place].is_missing, None
+    picture = {} if is_gone else {"micrograph": request.micrograph()}
+    try:
+        stored = request.stored(recipe := request.recipe())
+    finally:
+        # With a stored result the picture waits for it, so that the window is painted once.
+        if stored is None:
+            tell(**picture)
+    if stored is not None:
+        is_final = stored.result.level is Level.WHOLE or any(e.is_missing for e in request.pooled)
+        picture = picture or {"micrograph": _stand_in(stored, request.place)}
+        tell(**picture, is_missing=is_gone, analysis=stored, place=request.place, finished=is_final)
+        if is_final or progress.cancelled.wait(_GLANCE_S):
             return
 
     def show_map(section: "Section") -> None:
@@ -121,10 +128,7 @@ def find_out(request: Request, progress: Progress, tell: Callable[..., None]) ->
         prediction = predict_from(recipe, request.bench, progress.part(0, 0.1), show_map)
     except InputError as error:
         request.keep(recipe, str(error))
-        if is_missing or micrograph.pixel_nm or not isinstance(error, NoPixelSizeError):
-            raise
-        tell(finished=True)
-        return
+        raise
     for analysis in analyse_in_stages(
         prediction, progress.part(0.1, 1), lambda volume: tell(volume=volume)
     ):

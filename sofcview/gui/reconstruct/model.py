@@ -49,6 +49,12 @@ class ReconstructModel(QObject):
         return Phase.CERAMIC if self.entry.labels else self.entry.brighter(self.findings.micrograph)
 
     @property
+    def lacks_pixel_size(self) -> bool:
+        """Known as soon as the file is read, or a size is typed."""
+        read, entry = self.findings.micrograph, self.entry
+        return bool(read and entry and not (read.pixel_nm or entry.setup.stated_pixel_nm))
+
+    @property
     def legend(self) -> Legend:
         return UNNAMED_LEGEND if self.brighter is None else LEGEND
 
@@ -139,7 +145,7 @@ class ReconstructModel(QObject):
             return []
         siblings, sample = self._project.of_sample(self.entry.sample), self.entry.sample
         said = [
-            (e, e.setup, e.source, e.overruling_brighter, e.insisted, e.volume_choices)
+            (e, e.setup, e.source, e.labels, e.overruling_brighter, e.insisted, e.volume_choices)
             for e in siblings
         ]
         return [
@@ -192,7 +198,7 @@ class ReconstructModel(QObject):
 
     def _learn(self, found: dict[str, Any]) -> None:
         if self.is_outdated:
-            self.show(self.entry if self.entry in self._project.entries else None)
+            self.show(self.entry)
             return
         had_outcome = self.findings.has_outcome
         self.findings = replace(self.findings, **found)

@@ -14,6 +14,7 @@ from sofcview.gui.reconstruct.results_pane import ResultsPane
 from sofcview.gui.view3d.volume_pane import ONE_SLICE, VolumePane
 from sofcview.microstructure.choices import Structure, VolumeChoices
 
+CONTINUED = "The top face is the phase map. What lies beneath is one possibility of many."
 _STRUCTURES = (None, *Structure)
 
 
@@ -35,8 +36,7 @@ class VolumeSide(QObject):
         self.continue_box = style.described(
             QCheckBox("Continue the image"),
             "Continue the image",
-            "<p>Make the phase map the volume's top face, so that the eye can follow a grain down. "
-            "What lies beneath is one possibility of many.</p>",
+            f"<p>So that the eye can follow a grain down. {CONTINUED}</p>",
         )
         for widget in (self.continue_box, self.structure, self.another_button):
             pane.displays[0].heading.addWidget(widget)

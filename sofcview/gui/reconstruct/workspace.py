@@ -1,13 +1,14 @@
 """Reconstruct: what is the 3D structure behind this image, and how sure is that?"""
 
+from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QToolButton, QVBoxLayout, QWidget
 
-from sofcview.core.errors import Cancelled, UnsuitableImageError, describe_failure
+from sofcview.core.errors import NoPixelSizeError, UnsuitableImageError
 from sofcview.core.image_setup import ImageSetup
 from sofcview.core.phases import Phase
 from sofcview.gui import style
@@ -15,6 +16,7 @@ from sofcview.gui.calibration_bar import SHOWN_NOTICES
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.jobs import JobPool
 from sofcview.gui.lazy_page import LazyPage
+from sofcview.gui.loading import import_own
 from sofcview.gui.reconstruct.choices_bar import ChoicesBar
 from sofcview.gui.reconstruct.facts_bar import FactsBar
 from sofcview.gui.reconstruct.finding_out import Findings
@@ -22,7 +24,7 @@ from sofcview.gui.reconstruct.image_pane import ImagePane
 from sofcview.gui.reconstruct.model import ReconstructModel
 from sofcview.gui.reconstruct.results_pane import ResultsPane
 from sofcview.gui.reconstruct.sketcher import PAINT
-from sofcview.gui.reconstruct.volume_side import VolumeSide
+from sofcview.gui.reconstruct.volume_side import CONTINUED, VolumeSide
 from sofcview.gui.saving import Saver
 from sofcview.gui.session import Session
 from sofcview.gui.view3d.volume_pane import VolumePane
@@ -41,9 +43,8 @@ ASK_BRIGHTER = (
     "the whole sample, settles the numbers, and allows export."
 )
 ANALYSED_ANYWAY = "Analysed anyway, and every export says so."
-# The image's title and the picture itself show these.
-_OBVIOUS_NOTICES = ("simulated_image", "marks_left_out", *SHOWN_NOTICES)
-_PROFILE_MODULE = "sofcview.gui.reconstruct.profile_page"
+# The window shows these in its own way.
+_OBVIOUS_NOTICES = ("simulated_image", "continued_image", "marks_left_out", *SHOWN_NOTICES)
 
 
 class ReconstructWorkspace(QWidget):
@@ -60,10 +61,12 @@ class ReconstructWorkspace(QWidget):
         self.report_button, self.more_exports = QToolButton(), QMenu(self)
         (more_button := QPushButton("More")).setMenu(self.more_exports)
         self.banner = style.Banner()
-        self.retry_button = QPushButton()
+        self._way_out: Callable[[], None] = self._retry
         self.profile_page: ProfilePage | None = None
         self._profile_tab = LazyPage(
-            pool, lambda _: _load_profile_page(), lambda: self._build_profile_page(pool, saver)
+            pool,
+            lambda _: import_own("gui.reconstruct.profile_page"),
+            lambda: self._build_profile_page(pool, saver),
         )
         self.results.addTab(self._profile_tab, "Profile")
         self.volume_side = VolumeSide(self.model, self.volume_pane, self.results)
@@ -80,17 +83,15 @@ class ReconstructWorkspace(QWidget):
         # Painting wants all the room there is.
         for splitter in (views, panes):
             splitter.setCollapsible(1, True)
-        banner_row = style.row(self.banner, self.retry_button)
-        banner_row.setStretch(0, 1)
         layout = QVBoxLayout(self)
         layout.addWidget(self.facts)
         layout.addLayout(style.row(self.choices, self.report_button, more_button))
-        layout.addLayout(banner_row)
+        layout.addWidget(self.banner)
         layout.addWidget(panes, 1)
 
         self.model.changed.connect(self._draw)
         self.facts.changed.connect(lambda: self.model.show(self._entry))
-        self.facts.pixel_size.rejected.connect(lambda message: self._show_banner(message, "error"))
+        self.facts.pixel_size.rejected.connect(lambda message: self.banner.say(message, "error"))
         self.facts.brighter_chosen.connect(self._set_brighter)
         self.image_pane.sketcher.edited.connect(self._edit)
         tools = self.image_pane.tools
@@ -100,7 +101,7 @@ class ReconstructWorkspace(QWidget):
         tools.carry_over_box.clicked.connect(self._set_carry_over)
         self.choices.model_chosen.connect(self.model.choose_model)
         self.choices.pool_box.clicked.connect(self._set_pooled)
-        self.retry_button.clicked.connect(self._retry)
+        self.banner.clicked.connect(lambda: self._way_out())
 
     @property
     def _entry(self) -> Entry:
@@ -108,10 +109,10 @@ class ReconstructWorkspace(QWidget):
         return self.model.entry
 
     def _build_profile_page(self, pool: JobPool, saver: Saver) -> QWidget:
-        self.profile_page = page = import_module(_PROFILE_MODULE).ProfilePage(
-            pool, saver, self.model
-        )
-        return page
+        from sofcview.gui.reconstruct.profile_page import ProfilePage
+
+        self.profile_page = ProfilePage(pool, saver, self.model)
+        return self.profile_page
 
     def _enable_undo(self) -> None:
         history, tools = self.model.session.history, self.image_pane.tools
@@ -138,10 +139,10 @@ class ReconstructWorkspace(QWidget):
         self.model.show(self._entry)
 
     def _retry(self) -> None:
-        if self._entry.is_missing:
-            self.search_wanted.emit()
-            return
-        self._entry.insisted |= isinstance(self.model.findings.failure, UnsuitableImageError)
+        self.model.show(self._entry)
+
+    def _insist(self) -> None:
+        self._entry.insisted = True
         self.model.show(self._entry)
 
     def _draw(self) -> None:
@@ -174,7 +175,10 @@ class ReconstructWorkspace(QWidget):
         self.choices.show_choices(
             project.model, len(project.of_sample(entry.sample)), entry.sample.is_pooled
         )
-        self._draw_results(found, before)
+        waiting = style.waiting_text(found.failure)
+        if model.lacks_pixel_size or isinstance(found.failure, NoPixelSizeError):
+            waiting = "Waiting for the pixel size."
+        self.volume_side.draw(found, before, waiting)
         self._draw_banner(found)
 
     def _draw_map(self, found: Findings, before: Findings) -> None:
@@ -192,54 +196,50 @@ class ReconstructWorkspace(QWidget):
             has_cutouts = pictures is not None and found.place == 0 and not found.is_missing
             self.image_pane.show_cutouts(pictures.cutouts if pictures and has_cutouts else [])
 
-    def _draw_results(self, found: Findings, before: Findings) -> None:
-        waiting = "Working…"
-        if found.failure is not None:
-            waiting = "Cancelled." if isinstance(found.failure, Cancelled) else "No result."
-        elif self._lacks_pixel_size():
-            waiting = "Waiting for the pixel size."
-
-        self.volume_side.draw(found, before, waiting)
-
-    def _lacks_pixel_size(self) -> bool:
-        read = self.model.findings.micrograph
-        return read is not None and (read.pixel_nm or self._entry.setup.stated_pixel_nm) is None
-
     def _draw_banner(self, found: Findings) -> None:
         # The last lines stay while the numbers are made again, or the picture would jump under
         # the brush.
         if found.result is not None:
             self._notice_lines = self._lines_about(found.result)
-        lines = self._notice_lines
-        if self._entry.is_missing and (found.is_missing or found.failure):
+        is_continued = self.model.pooled[0].volume_choices.continues_image
+        lines = self._notice_lines + [CONTINUED] * is_continued
+        failure, say = found.failure, self.banner.say
+        if self._entry.is_missing and (found.is_missing or failure):
             kept = " This is the result that the project holds." * found.is_missing
-            self._show_banner(f"{self._entry.source} cannot be found.{kept}", "warning", "Find it…")
-        elif isinstance(found.failure, Cancelled):
-            self._show_banner("Cancelled.", "prompt", "Carry on")
-        elif isinstance(found.failure, UnsuitableImageError):
-            self._show_banner(str(found.failure), "error", "Analyse anyway")
-        elif found.failure is not None:
-            self._show_banner(describe_failure(found.failure), "error", "Try again")
-        elif self._lacks_pixel_size():
-            causes = found.micrograph.notices if found.micrograph else ()
-            lines = [each.message for each in causes if each.name == "unusable_calibration"]
-            self._show_banner("\n".join([ASK_PIXEL_SIZE, *lines]), "prompt")
+            say(f"{self._entry.source} cannot be found.{kept}", "warning", "Find it…")
+            self._way_out = self.search_wanted.emit
+        elif isinstance(failure, UnsuitableImageError):
+            say(str(failure), "error", "Analyse anyway")
+            self._way_out = self._insist
+        elif failure is not None and not isinstance(failure, NoPixelSizeError):
+            self.banner.say_failure(failure)
+            self._way_out = self._retry
+        elif failure is not None or self.model.lacks_pixel_size:
+            self._ask_for_pixel_size(found)
         elif found.micrograph is not None and self.model.brighter is None:
-            self._show_banner("\n".join([ASK_BRIGHTER, *lines]), "prompt")
+            say("\n".join([ASK_BRIGHTER, *lines]), "prompt")
         else:
-            self._show_banner("\n".join(lines), "warning")
+            say("\n".join(lines))
+
+    def _ask_for_pixel_size(self, found: Findings) -> None:
+        """That of the image on show, or of another that is pooled with it."""
+        # The failure names the image, and ends with advice for the command line.
+        lines, action = [f"{str(found.failure).rpartition('. ')[0]}. Go to it, and type it."], ""
+        if self.model.lacks_pixel_size and found.micrograph is not None:
+            causes = (n for n in found.micrograph.notices if n.name == "unusable_calibration")
+            lines = [ASK_PIXEL_SIZE, *(cause.message for cause in causes)]
+        siblings = self.model.session.project.of_sample(self._entry.sample)
+        typed = {
+            each.setup.stated_pixel_nm: each for each in siblings if each.setup.stated_pixel_nm
+        }
+        if len(typed) == 1:
+            ((pixel_nm, giver),) = typed.items()
+            action = f"Use {pixel_nm:.5g} nm for the whole sample"
+            self._way_out = partial(self.facts.share, giver, siblings)
+        self.banner.say("\n".join(lines), "prompt", action)
 
     def _lines_about(self, result: Result) -> list[str]:
         # The strokes on this image are known; those that carry over from another are not.
         hidden = _OBVIOUS_NOTICES + (("painted",) if self._entry.setup.strokes else ())
         lines = [notice.message for notice in result.notices if notice.name not in hidden]
         return [f"{ANALYSED_ANYWAY} {lines[0]}", *lines[1:]] if result.anyway_reasons else lines
-
-    def _show_banner(self, text: str, role: str, action: str = "") -> None:
-        self.banner.say(text, role)
-        self.retry_button.setText(action)
-        self.retry_button.setVisible(bool(action))
-
-
-def _load_profile_page() -> None:
-    import_module(_PROFILE_MODULE)

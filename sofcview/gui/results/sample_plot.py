@@ -8,21 +8,19 @@ from PySide6.QtGui import Qt
 from sofcview.core.phases import LEGEND, TPB_COLOUR, Phase
 from sofcview.descriptors.catalogue import KEY_OF_FLAT
 from sofcview.gui import theme
+from sofcview.gui.fixed_plot import FixedPlot
 from sofcview.gui.results.table import quantity_name
 from sofcview.projects.overview import Row, SampleRows
 
 _LETTERS_ALONG_THE_AXIS = 140
 
 
-class SamplePlot(pyqtgraph.PlotWidget):
+class SamplePlot(FixedPlot):
     row_clicked = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__()
         self.setMinimumHeight(150)
-        self.setMouseEnabled(False, False)
-        self.hideButtons()
-        self.getAxis("left").enableAutoSIPrefix(False)
         self.getAxis("bottom").setHeight(28)
         self._means = pyqtgraph.ErrorBarItem(x=np.zeros(0), y=np.zeros(0), beam=0.12, pen=theme.INK)
         self._centres = pyqtgraph.ScatterPlotItem(symbol="d", size=9, brush=theme.INK, pen=None)

@@ -8,11 +8,14 @@ from PySide6.QtGui import Qt as GuiQt
 
 from sofcview.descriptors.catalogue import DESCRIPTORS, KEY_OF_FLAT
 from sofcview.files.folders import natural_order
+from sofcview.gui.calibration_bar import SHOWN_NOTICES
 from sofcview.projects.overview import Row, Status
 from sofcview.report import tables
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
+# Notices that are no cause for concern.
+_PLAIN = ("simulated_image", "marks_left_out", *SHOWN_NOTICES)
 _FIRST = ("Sample", "Image", "Status")
 _STATUS_COLOURS = {Status.STALE: "#c77700", Status.FAILED: "#d6453d", Status.MISSING: "#c77700"}
 
@@ -118,6 +121,3 @@ def remarks(row: Row) -> str:
     return " ".join(
         [row.message, *(each.message for each in notices if each.name not in _PLAIN)]
     ).strip()
-
-
-_PLAIN = ("simulated_image", "marks_left_out", "default_frame", "resolution_tag_ignored")

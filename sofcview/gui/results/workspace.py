@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QKeySequence, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QHeaderView,
@@ -20,12 +20,15 @@ from PySide6.QtWidgets import (
 from sofcview.core.errors import Cancelled, InputError, describe_failure
 from sofcview.core.progress import Progress
 from sofcview.gui import saving, style
+from sofcview.gui.export_actions import REPORT_KEY, ExportActions
 from sofcview.gui.image_list import ImageList
+from sofcview.gui.job_bar import time_left_text
 from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.results.sample_plot import SamplePlot
 from sofcview.gui.results.table import ResultsTable, quantity_name, remarks
 from sofcview.gui.saving import Saver
 from sofcview.gui.session import Session
+from sofcview.gui.text_table import dress_table
 from sofcview.projects.overview import Overview, Row, Status
 from sofcview.projects.provenance import overview_of
 from sofcview.projects.result import Level
@@ -44,18 +47,6 @@ _HINT = (
 )
 
 
-class ResultsExports:
-    def __init__(self, parent: QWidget) -> None:
-        self.table = QAction("Export the table…", parent)
-        self.report = QAction(
-            "Export the project's report…", parent, shortcut=QKeySequence("Ctrl+E")
-        )
-        self.sample = QAction("Export this sample's report…", parent)
-        self.figures = QAction("Export figures…", parent)
-        self.command = QAction("Copy as command", parent)
-        self.actions = [self.table, self.report, self.sample, self.figures, self.command]
-
-
 class ResultsWorkspace(QWidget):
     image_wanted = Signal()
 
@@ -63,15 +54,12 @@ class ResultsWorkspace(QWidget):
         super().__init__()
         self._pool, self._saver, self._images, self._session = pool, saver, images, session
         self.overview = Overview("", "", [])
-        self.exports = exports = ResultsExports(self)
+        self.exports = self._add_exports()
         self.run_button = QPushButton("Analyse all")
         self.plans = style.described(QComboBox(), "How far", "What is done already is kept.")
         self.plans.addItems([*_PLANS])
         self.progress_text, self.banner = style.label(role="hint"), style.Banner()
-        self.rows, self.table = (
-            ResultsTable(),
-            QTableView(),
-        )
+        self.rows, self.table = ResultsTable(), QTableView()
         self.quantities = style.described(QComboBox(), "Quantity")
         self.quantities.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.plot, self.remarks = SamplePlot(), style.label(_HINT, "hint", wrap=True)
@@ -89,34 +77,34 @@ class ResultsWorkspace(QWidget):
         self.plot.row_clicked.connect(self._choose)
         self.table.selectionModel().currentChanged.connect(self._follow_cell)
         self.table.activated.connect(lambda _: self.image_wanted.emit())
-        exports.table.triggered.connect(
-            lambda: saver.save_report(self._suggest(".xlsx"), self._current(), kinds=saving.TABLES)
+
+    def _add_exports(self) -> ExportActions:
+        exports, saver = ExportActions(self), self._saver
+        exports.add(
+            "Export the table…",
+            lambda: saver.save_report(self._suggest(".xlsx"), self._current(), saving.TABLES),
         )
-        exports.report.triggered.connect(
-            lambda: saver.save_report(self._suggest(" report.pdf"), self._current())
+        exports.add(
+            "Export the project's report…",
+            lambda: saver.save_report(self._suggest(" report.pdf"), self._current()),
+            REPORT_KEY,
         )
-        exports.sample.triggered.connect(self._export_sample)
-        exports.figures.triggered.connect(
-            lambda: saver.save_figures(self._suggest("").name, self._current())
+        exports.add("Export this sample's report…", self._export_sample)
+        exports.add(
+            "Export figures…", lambda: saver.save_figures(self._suggest("").name, self._current())
         )
-        exports.command.triggered.connect(lambda: saver.copy_command(self._arguments))
+        exports.add("Copy as command", lambda: saver.copy_command(self._arguments))
+        return exports
 
     def _lay_out(self) -> None:
         table, header = self.table, self.table.horizontalHeader()
         table.setModel(self.rows)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setResizeContentsPrecision(250)
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        header.setHighlightSections(False)
         header.setStretchLastSection(True)
         table.setSortingEnabled(True)
-        table.setAlternatingRowColors(True)
-        table.setShowGrid(False)
-        table.setWordWrap(False)
-        table.setTabKeyNavigation(False)
+        dress_table(table)
         table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        table.verticalHeader().hide()
-        table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         below = QVBoxLayout(plots := QWidget())
         below.setContentsMargins(0, 0, 0, 0)
         below.addWidget(self.remarks)
@@ -242,8 +230,7 @@ class ResultsWorkspace(QWidget):
 
         def tell(done: int, total: int) -> None:
             left_s = (time.monotonic() - started) * (total - done) / done
-            left = f"{left_s / 60:.0f} min" if left_s > 90 else f"{left_s:.0f} s"
-            self.progress_text.setText(f"{done} of {total} done; about {left} left.")
+            self.progress_text.setText(f"{done} of {total} done; {time_left_text(left_s)}.")
             self._refresh_soon()
 
         def work(job: Job) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 from sofcview.core.phases import LEGEND, Phase
 from sofcview.core.volume import Volume
 from sofcview.gui import style
+from sofcview.gui.fixed_plot import FixedPlot
 from sofcview.gui.pictures import Canvas, grey_levels
 
 _BINS = 60
@@ -23,12 +24,9 @@ class ImagePanel(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(self._placeholder)
         self._stack.addWidget(self.canvas)
-        self.histogram = pyqtgraph.PlotWidget(enableMenu=False)
+        self.histogram = FixedPlot()
         self.histogram.setFixedHeight(125)
-        self.histogram.setMouseEnabled(False, False)
-        self.histogram.hideButtons()
         self.histogram.hideAxis("left")
-        self.histogram.getAxis("bottom").enableAutoSIPrefix(False)
         self.histogram.setLabel("bottom", axis_title)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)

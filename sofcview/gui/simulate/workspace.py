@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QScrollArea, QVBoxLayout, QWidget
 
 import sofcview
@@ -33,12 +32,11 @@ from sofcview.gui.simulate.nebula_dialog import NebulaDialog
 from sofcview.gui.simulate.run_list import RunList
 from sofcview.gui.simulate.runs import FAILED, Run, RunQueue, realise
 from sofcview.gui.volumes.opener import VolumeOpener
-from sofcview.projects.commands import command_line
+from sofcview.projects.library import VolumeFile
+from sofcview.sem.dose import Dose
+from sofcview.workflows.simulate import PREVIEW_PIXELS, previews
 
-if TYPE_CHECKING:
-    from sofcview.sem.dose import Dose
-
-PREVIEW_JOB = "preview"
+PREVIEW_JOB, _DOSE_JOB = "preview", "dose"
 # A dragged slider sends many values, and a fresh start for each would show none of them.
 _PREVIEW_DELAY_MS = 30
 
@@ -50,7 +48,7 @@ class SimulateWorkspace(QWidget):
     def __init__(self, pool: JobPool, saver: Saver, reconstruct: ReconstructModel) -> None:
         super().__init__()
         self._pool, self._saver, self._reconstruct = pool, saver, reconstruct
-        self.file: tuple[Path, Volume] | None = None
+        self.file: tuple[VolumeFile, Volume] | None = None
         self._measured: Micrograph | None = None
         self._reconstructed: Volume | None = None
         self._dose_message = ""
@@ -116,8 +114,6 @@ class SimulateWorkspace(QWidget):
         found = self._reconstruct.findings
         if found.micrograph is not self._measured:
             self._show_measured(found.micrograph)
-        micrograph = self._reconstruct.micrograph
-        self.measured_panel.canvas.set_pixel_nm(micrograph.pixel_nm if micrograph else None)
         volume = None if self._reconstruct.brighter is None else found.volume
         if volume is not self._reconstructed:
             self._reconstructed = volume
@@ -126,6 +122,7 @@ class SimulateWorkspace(QWidget):
 
     def _show_measured(self, image: Micrograph | None) -> None:
         self._measured = image
+        self._pool.drop(_DOSE_JOB)
         self.dose_bar.setEnabled(image is not None)
         if image is None:
             self.measured_panel.clear("Measured image", "Open an image to compare with.")
@@ -141,8 +138,8 @@ class SimulateWorkspace(QWidget):
             return source if isinstance(source := self._source(), ModelChoice) else None
         return None
 
-    def _take_file(self, path: Path, volume: Volume) -> None:
-        self.file = (path, volume)
+    def _take_file(self, file: VolumeFile, volume: Volume) -> None:
+        self.file = (file, volume)
         self.controls.source.setCurrentText(FROM_FILE)
         self._settings_changed()
 
@@ -152,7 +149,7 @@ class SimulateWorkspace(QWidget):
             return self.controls.model_choice()
         note.clear()
         if choice == FROM_FILE and self.file is not None:
-            name, volume = self.file[0].name, self.file[1]
+            name, volume = self.file[0].path.name, self.file[1]
         elif choice == FROM_FILE:
             raise InputError("Open a labelled volume, or a folder of its slices.")
         elif self._reconstructed is not None and self._measured is not None:
@@ -195,8 +192,6 @@ class SimulateWorkspace(QWidget):
             return
 
         def work(job: Job) -> None:
-            from sofcview.workflows.simulate import PREVIEW_PIXELS, previews
-
             small = source if isinstance(source, Volume) else replace(source, side=PREVIEW_PIXELS)
             volume = realise(small, job.progress.muted())
             top_slice = Volume(volume.labels[:1, :PREVIEW_PIXELS, :PREVIEW_PIXELS], volume.voxel_nm)
@@ -239,15 +234,12 @@ class SimulateWorkspace(QWidget):
             conditions = (self._source(), self.controls.microscope(), self.controls.specimen())
             engine, seed = self.run_list.engine.currentData(), int(self.controls.seed.value())
             is_file = self.controls.source.currentText() == FROM_FILE
-            origin = self.opener.last if is_file else self.model_choice
+            origin = self.file[0] if is_file and self.file else self.model_choice
             self.queue.add(Run(len(self.queue.runs) + 1, *conditions, engine, seed, origin))
 
     def _copy_commands(self) -> None:
-        assert self.run_list.chosen is not None
-        with self._explaining():
-            lines = map(command_line, commands_of(self.run_list.chosen))
-            QGuiApplication.clipboard().setText("\n".join(lines))
-            self._saver.said.emit("The command is on the clipboard.")
+        if (run := self.run_list.chosen) is not None:
+            self._saver.copy_commands(lambda: commands_of(run))
 
     def _match_dose(self) -> None:
         image = self._measured
@@ -259,14 +251,14 @@ class SimulateWorkspace(QWidget):
                 "specimen": self.controls.specimen(),
             }
             self._pool.submit(
-                "dose",
+                _DOSE_JOB,
                 "Matching the dose",
                 lambda job: sofcview.match_dose(image, progress=job.progress, **options),
                 self._take_dose,
                 self._show_failure,
             )
 
-    def _take_dose(self, dose: "Dose") -> None:
+    def _take_dose(self, dose: Dose) -> None:
         self._dose_message = f"{dose} The dose is now set to that."
         self.controls.electrons.setValue(dose.electrons)
         self._settings_changed()

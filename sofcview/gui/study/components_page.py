@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QLabel
 
 from sofcview.core.errors import describe_failure
 from sofcview.gui import style
+from sofcview.gui.drawing_canvas import Overlay
 from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.pictures import Canvas, grey_levels
 from sofcview.gui.study.pages import Page, column, combo_box, side_by_side
-from sofcview.gui.topology.pattern_canvas import Overlay
 from sofcview.report.study_figures import NEGATIVE_COLOUR, POSITIVE_COLOUR, component_plot
 from sofcview.report.topology_text import DIAGRAM_TITLES
 from sofcview.topology.pattern import Pattern

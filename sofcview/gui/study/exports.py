@@ -1,14 +1,13 @@
 """The Study workspace's export actions."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QKeySequence
 
 from sofcview.core.progress import Progress
 from sofcview.files.tables import write_csv
 from sofcview.gui import saving
+from sofcview.gui.export_actions import REPORT_KEY, ExportActions
 from sofcview.gui.figure_pane import FigurePane
 from sofcview.gui.study.model import StudyModel
 from sofcview.gui.study.pages import ScatterPage
@@ -24,7 +23,7 @@ from sofcview.workflows.reports import save_figure
 _TABLES = {"features": "features.csv", "Table 1": "table1.csv", "pairs": "pairs.csv"}
 
 
-class StudyExports(QObject):
+class StudyExports(ExportActions):
     """The scatter plot is exported with the axes and colours that it has in the window."""
 
     def __init__(
@@ -36,29 +35,15 @@ class StudyExports(QObject):
     ) -> None:
         super().__init__(model)
         self._model, self._saver, self._scatter, self._pane = model, saver, scatter, pane
-        self.report = QAction("Export report…", self, shortcut=QKeySequence("Ctrl+E"))
-        self.figure = QAction("Export this figure…", self)
-        self.tables = {name: QAction(f"Export {name}…", self) for name in _TABLES}
-        self.everything = QAction("Export everything to a folder…", self)
-        self.all_figures = QAction("Export all figures for a journal…", self)
-        self.command = QAction("Copy as command", self)
-        self.actions = [
-            self.report,
-            self.figure,
-            self.all_figures,
-            *self.tables.values(),
-            self.everything,
-            self.command,
-        ]
-        self.all_figures.triggered.connect(self._export_figures)
-        self.command.triggered.connect(
-            lambda: saver.copy_command(lambda: study_command(self._study))
+        self.report = self.add("Export report…", self._export_report, REPORT_KEY)
+        self.figure = self.add("Export this figure…", self._export_figure)
+        self.all_figures = self.add("Export all figures for a journal…", self._export_figures)
+        for name in _TABLES:
+            self.add(f"Export {name}…", partial(self._export_table, name))
+        self.everything = self.add("Export everything to a folder…", self._export_everything)
+        self.command = self.add(
+            "Copy as command", lambda: saver.copy_command(lambda: study_command(self._study))
         )
-        self.report.triggered.connect(self._export_report)
-        self.figure.triggered.connect(self._export_figure)
-        self.everything.triggered.connect(self._export_everything)
-        for name, action in self.tables.items():
-            action.triggered.connect(lambda _, name=name: self._export_table(name))
 
     def enable(self) -> None:
         is_current = self._model.study is not None and not self._model.is_stale

@@ -96,11 +96,11 @@ class ScatterPage(Page):
         self.draw()
 
     def draw(self) -> None:
-        """What the user has not chosen follows the forest."""
+        """What the user has not chosen follows the forest, or else the sheet."""
         study = self.study
         assert study is not None
         for_axes, for_colour = figures.variables(study)
-        defaults = [*(Variable("feature", key) for key in study.best_two), figures.CONDITION]
+        defaults = [*figures.default_axes(study), figures.CONDITION]
         for (name, box), default, offered in zip(
             self.boxes.items(), defaults, (for_axes, for_axes, for_colour), strict=True
         ):
@@ -163,6 +163,44 @@ class RankingPage(Page):
         self.table.show_rows(study_text.sensitivity_rows(study))
         self.table.fit_height()
         self._method.setText(study_text.forest_method(study))
+
+
+class TrendPage(Page):
+    def __init__(self, pool: JobPool) -> None:
+        super().__init__(pool)
+        self.table = TextTable()
+        self.table.setSelectionBehavior(TextTable.SelectionBehavior.SelectRows)
+        self.table.setSelectionMode(TextTable.SelectionMode.SingleSelection)
+        self.table.itemSelectionChanged.connect(self._plot)
+        self.axes: tuple[Variable, ...] = ()
+        hint = "Click a row to plot it, and a point to see that feature in its image."
+        content = column(
+            style.label(hint, "hint"),
+            side_by_side({self.figure: 600, self.table: 520}),
+            stretching=1,
+        )
+        self.body.addWidget(self.statement)
+        self.body.addWidget(content, 1)
+
+    def draw(self) -> None:
+        assert self.study is not None
+        self.statement.setText(study_text.trend_statement(self.study))
+        with QSignalBlocker(self.table):
+            self.table.show_rows(study_text.trend_rows(self.study))
+            self.table.selectRow(0)
+        self._plot()
+
+    def _plot(self) -> None:
+        study = self.study
+        assert study is not None
+        rows = [(heading, each) for heading, trends in study.trends.items() for each in trends]
+        if not rows:
+            self.figure.say("Choose one with Conditions sheet, above.")
+            return
+        heading, trend = rows[max(self.table.currentRow(), 0)]
+        self.axes = Variable("sheet", heading), Variable("feature", trend.feature)
+        names = [image.name for image in study.images]
+        self.figure.draw(partial(figures.scatter_plot, study, self.axes, self.axes[0]), names)
 
 
 class ClusteringPage(Page):

@@ -24,11 +24,19 @@ from sofcview.gui.saving import Saver
 from sofcview.gui.study.components_page import ComponentsPage
 from sofcview.gui.study.exports import StudyExports
 from sofcview.gui.study.model import StudyModel
-from sofcview.gui.study.pages import ClusteringPage, Page, RankingPage, ScatterPage, TablePage
+from sofcview.gui.study.pages import (
+    ClusteringPage,
+    Page,
+    RankingPage,
+    ScatterPage,
+    TablePage,
+    TrendPage,
+)
 from sofcview.gui.topology.choices import TopologyChoices
 from sofcview.gui.topology.phase_buttons import PhaseButtons
 from sofcview.gui.welcome import Welcome
 from sofcview.report import study_text, topology_text
+from sofcview.report.study_figures import Variable
 from sofcview.topology.study import Study
 
 STALE = "The images or the settings have changed; what is shown here is from before."
@@ -44,12 +52,12 @@ class StudyWorkspace(QWidget):
         self, pool: JobPool, saver: Saver, images: ImageList, choices: TopologyChoices
     ) -> None:
         super().__init__()
-        self._images = images
+        self._images, self._choices = images, choices
         self.model = StudyModel(pool, images, choices)
         self._drawn: Study | None = None
         self.welcome = Welcome(
             "Which features tell your conditions apart?",
-            "Drop a folder here that has a subfolder of images for each condition.\n"
+            "Drop a folder here, with an image or a subfolder of images for each condition.\n"
             "A CSV or XLSX sheet in it, with a row for each, can add temperatures or properties.",
             "Open a study folder…",
             "Try the simulated study",
@@ -58,15 +66,16 @@ class StudyWorkspace(QWidget):
         self.pixel_size = PixelSizeField(
             "For all the study's images. Clear it to go back to the files'."
         )
-        self.banner, self.run_button = style.Banner(), QPushButton("Run again")
+        self.banner = style.Banner()
         self.sheet_button = QPushButton("Conditions sheet…")
-        self.sheet_button.setToolTip("A CSV or XLSX file with a row for each subfolder.")
+        self.sheet_button.setToolTip("A CSV or XLSX file with a row for each condition.")
         self.scatter, self.ranking = ScatterPage(pool), RankingPage(pool)
         self.clustering, self.components = ClusteringPage(pool), ComponentsPage(pool)
-        self.table = TablePage(pool)
+        self.trends, self.table = TrendPage(pool), TablePage(pool)
         self._pages: dict[str, Page] = {
             "Scatter plot": self.scatter,
             "Which features matter": self.ranking,
+            "What follows the series": self.trends,
             "Which conditions are alike": self.clustering,
             "What differs (PCA)": self.components,
             "Table": self.table,
@@ -104,8 +113,7 @@ class StudyWorkspace(QWidget):
         bar.setContentsMargins(0, 0, 0, 0)
         layout = QVBoxLayout(self)
         layout.addWidget(self._bar)
-        layout.addLayout(banner_row := style.row(self.banner, self.run_button))
-        banner_row.setStretch(0, 1)
+        layout.addWidget(self.banner)
         layout.addWidget(self._stack, 1)
         layout.addWidget(self.footnote)
 
@@ -116,13 +124,14 @@ class StudyWorkspace(QWidget):
         settings.triggered.connect(self.topology_wanted)
         self.refit.triggered.connect(lambda: self.model.run(refit=True))
         self.welcome.sample_button.clicked.connect(self.model.open_sample)
-        for button in (self.run_button, *self.phases.buttons.values()):
+        for button in (self.banner.button, *self.phases.buttons.values()):
             button.clicked.connect(lambda: self.model.run())
         self.pixel_size.typed.connect(self.model.set_pixel_size)
         self.pixel_size.rejected.connect(lambda message: self.banner.say(message, "error"))
         self.sheet_button.clicked.connect(self._ask_for_sheet)
         self.ranking.conditions_chosen.connect(self.model.classify)
-        self.scatter.figure.point_clicked.connect(self._open_image)
+        for plot in (self.scatter, self.trends):
+            plot.figure.point_clicked.connect(lambda i, plot=plot: self._open_image(i, plot.axes))
         self.components.figure.point_clicked.connect(self._choose_image)
         self.tabs.currentChanged.connect(self.exports.enable)
         self._draw()
@@ -147,7 +156,9 @@ class StudyWorkspace(QWidget):
         if not self._images.choose(source) and isinstance(source, Path):
             self._images.add_paths([source])
 
-    def _open_image(self, index: int) -> None:
+    def _open_image(self, index: int, axes: tuple[Variable, ...]) -> None:
+        """With the plotted feature picked out."""
+        self._choices.picked = next((each.key for each in axes if each.source == "feature"), None)
         self._choose_image(index)
         self.topology_wanted.emit()
 
@@ -172,6 +183,7 @@ class StudyWorkspace(QWidget):
             sources = [measured.image.source for measured in study.images]
             index = sources.index(current.source) if current and current.source in sources else None
             self.scatter.figure.mark(index)
+            self.trends.figure.mark(index)
             self.components.show_image(index)
         self._drawn = study
         self.exports.enable()
@@ -179,6 +191,9 @@ class StudyWorkspace(QWidget):
     def _draw_study(self, study: Study) -> None:
         for page in self._pages.values():
             page.show_study(study)
+        had_trends = self._drawn is not None and self._drawn.trends
+        if study.trends and not had_trends and study.ranking is None:
+            self.tabs.setCurrentWidget(self.trends)
         sheet = f" Sheet: {study.sheet.name}." if study.sheet else ""
         self.pixel_size.show_size(study.pixel_nm, study.pixel_nm is None)
         scales = study.scales[study.phase]
@@ -190,15 +205,16 @@ class StudyWorkspace(QWidget):
 
     def _draw_banner(self) -> None:
         model, study = self.model, self.model.study
+        can_run = model.folder is not None and not model.is_busy
         is_cancelled = isinstance(model.failure, Cancelled)
-        is_due = model.is_stale or is_cancelled or study is None
-        self.run_button.setVisible(model.folder is not None and not model.is_busy and is_due)
+        action = "Run again" if can_run and (model.is_stale or is_cancelled or not study) else ""
         if model.failure is not None:
-            self.banner.say(describe_failure(model.failure), "prompt" if is_cancelled else "error")
+            role = "prompt" if is_cancelled else "error"
+            self.banner.say(describe_failure(model.failure), role, action)
         elif model.is_stale:
-            self.banner.say(STALE, "prompt")
+            self.banner.say(STALE, "prompt", action)
         elif study is None:
-            self.banner.say("", "prompt")
+            self.banner.say("")
         else:
             failures = [f"Left out: {message}" for message in study.failures.values()]
             if len(failures) > _MOST_FAILURES_SHOWN + 1:

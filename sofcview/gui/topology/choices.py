@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from sofcview.projects.library import Project
 from sofcview.topology.settings import TopologySettings
 
 if TYPE_CHECKING:
@@ -13,16 +14,25 @@ if TYPE_CHECKING:
 class TopologyChoices(QObject):
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, project: Project) -> None:
         super().__init__()
-        self.settings = TopologySettings()
-        self.phase = "dark"
+        self._project = project
         self.study: Study | None = None
+        # The feature that Topology picks out, in one image after another.
+        self.picked: str | None = None
+
+    @property
+    def settings(self) -> TopologySettings:
+        return self._project.topology_settings
+
+    @property
+    def phase(self) -> str:
+        return self._project.topology_phase
 
     def set_settings(self, settings: TopologySettings) -> None:
-        self.settings = settings
+        self._project.topology_settings = settings
         self.changed.emit()
 
     def set_phase(self, phase: str) -> None:
-        self.phase = phase
+        self._project.topology_phase = phase
         self.changed.emit()

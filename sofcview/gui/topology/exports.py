@@ -1,18 +1,16 @@
 """The Topology workspace's export actions."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from matplotlib.figure import Figure
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QKeySequence
 
-from sofcview.core.errors import InputError
 from sofcview.core.progress import Progress
 from sofcview.files.folders import MASK_ENDING, write_mask
 from sofcview.files.tables import write_csv
 from sofcview.gui import saving
+from sofcview.gui.export_actions import REPORT_KEY, ExportActions
 from sofcview.gui.topology.model import TopologyModel
 from sofcview.projects.library import Entry
 from sofcview.report import topology_figures, topology_text
@@ -33,34 +31,23 @@ _FIGURES: dict[str, Callable[[Analysis], Figure]] = {
 }
 
 
-class TopologyExports(QObject):
-    """The dialog has already asked about replacing a file, so each one overwrites."""
-
+class TopologyExports(ExportActions):
     def __init__(self, model: TopologyModel, saver: saving.Saver) -> None:
         super().__init__(model)
         self._model, self._saver = model, saver
-        self.actions: list[QAction] = []
-        self.report = self._add("Export report…", self._export_report)
-        self.report.setShortcut(QKeySequence("Ctrl+E"))
-        self.features = self._add("Export features…", self._export_features)
-        self.pairs = self._add("Export pairs…", self._export_pairs)
+        self.report = self.add("Export report…", self._export_report, REPORT_KEY)
+        self.features = self.add("Export features…", self._export_features)
+        self.pairs = self.add("Export pairs…", self._export_pairs)
         self.figures = {
-            name: self._add(
-                f"Export figure: {name}…", lambda _, name=name: self._export_figure(name)
-            )
+            name: self.add(f"Export figure: {name}…", partial(self._export_figure, name))
             for name in _FIGURES
         }
-        self.all_figures = self._add("Export all figures for a journal…", self._export_figures)
-        self.pdgm = self._add("Export HomCloud file…", self._export_pdgm)
-        self.mask = self._add("Export mask…", self._export_mask)
-        self.command = self._add("Copy as command", lambda: saver.copy_command(self._command))
+        self.all_figures = self.add("Export all figures for a journal…", self._export_figures)
+        self.pdgm = self.add("Export HomCloud file…", self._export_pdgm)
+        self.mask = self.add("Export mask…", self._export_mask)
+        self.command = self.add("Copy as command", lambda: saver.copy_command(self._command))
         model.changed.connect(self._enable)
         self._enable()
-
-    def _add(self, text: str, export: Callable[..., None]) -> QAction:
-        self.actions.append(action := QAction(text, self))
-        action.triggered.connect(export)
-        return action
 
     def _enable(self) -> None:
         ready, entry = len(self._model.analyses) == len(PHASES), self._model.entry
@@ -81,23 +68,12 @@ class TopologyExports(QObject):
             self._model.analyses.values(), key=lambda each: each is not self._model.analysis
         )
 
-    def _save(
-        self,
-        what: str,
-        ending: str,
-        kinds: dict[str, str],
-        write: Callable[[Path, Progress], object],
-    ) -> None:
-        self._saver.save(what, self._entry.suggested_path(ending), kinds, write)
-
     def _command(self) -> list[str]:
         return topology_command(self._analyses, self._entry.source, self._entry.region)
 
     def _document_maker(self) -> Callable[[Progress], Document]:
         """For a job, which must not look at the window."""
-        analyses, arguments = self._analyses, []
-        with suppress(InputError):
-            arguments = self._command()
+        analyses, arguments = self._analyses, saving.known_arguments(self._command)
         return lambda _: topology_document(analyses, arguments)
 
     def _export_report(self) -> None:
@@ -108,28 +84,36 @@ class TopologyExports(QObject):
 
     def _export_features(self) -> None:
         rows = topology_text.feature_table(self._analyses)
-        self._save(
-            "features", " features.csv", saving.CSV, lambda path, _: write_csv(path, rows, True)
+        self._saver.save(
+            "features",
+            self._entry.suggested_path(" features.csv"),
+            saving.CSV,
+            lambda path, _: write_csv(path, rows, True),
         )
 
     def _export_pairs(self) -> None:
         rows = topology_text.pair_table(self._analyses)
-        self._save("pairs", " pairs.csv", saving.CSV, lambda path, _: write_csv(path, rows, True))
+        self._saver.save(
+            "pairs",
+            self._entry.suggested_path(" pairs.csv"),
+            saving.CSV,
+            lambda path, _: write_csv(path, rows, True),
+        )
 
     def _export_figure(self, name: str) -> None:
         analysis = self._analyses[0]
-        self._save(
+        self._saver.save(
             "figure",
-            f" {name}",
+            self._entry.suggested_path(f" {name}"),
             saving.FIGURES,
             lambda path, _: save_figure(_FIGURES[name](analysis), path, overwrite=True),
         )
 
     def _export_pdgm(self) -> None:
         analysis = self._analyses[0]
-        self._save(
+        self._saver.save(
             "HomCloud file",
-            f" {analysis.phase}.pdgm",
+            self._entry.suggested_path(f" {analysis.phase}.pdgm"),
             {"HomCloud (*.pdgm)": "pdgm"},
             lambda path, progress: workflow.save_pdgm(analysis, path, True, progress),
         )
@@ -137,4 +121,9 @@ class TopologyExports(QObject):
     def _export_mask(self) -> None:
         mask = self._entry.region.mask
         assert mask is not None
-        self._save("mask", MASK_ENDING, saving.PNG, lambda path, _: write_mask(mask, path, True))
+        self._saver.save(
+            "mask",
+            self._entry.suggested_path(MASK_ENDING),
+            saving.PNG,
+            lambda path, _: write_mask(mask, path, True),
+        )

@@ -124,6 +124,10 @@ class TopologyModel(QObject):
         self, as_read: Micrograph, micrograph: Micrograph, region: Region
     ) -> None:
         assert self.entry is not None
+        if self._inputs != self._current_inputs():
+            # Another workspace has changed the entry meanwhile.
+            self.show(self.entry)
+            return
         if region.mask is not self.entry.region.mask:
             self.entry.region = region
             self._inputs = self._current_inputs()

@@ -4,10 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import (
     QFrame,
-    QPushButton,
     QScrollArea,
     QSplitter,
     QStackedWidget,
@@ -15,7 +14,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from sofcview.core.errors import Cancelled, describe_failure
 from sofcview.gui import style
 from sofcview.gui.calibration_bar import SHOWN_NOTICES, CalibrationBar
 from sofcview.gui.figure_pane import FigurePane
@@ -58,14 +56,12 @@ class TopologyWorkspace(QStackedWidget):
         self.exports = TopologyExports(self.model, saver)
         self._drawn: Analysis | None = None
         self._drawn_entry: Entry | None = None
-        # A row of the table stays chosen from one image to the next.
-        self._kind: str | None = None
         self.selection: Selection = {}
         self.welcome = Welcome(
             "Domains, rings and arcs of a two-phase pattern",
             "Drop STEM, SEM or AFM images of mazes, stripes or dots here, as they were saved.",
         )
-        self.banner, self.retry_button = style.Banner(), QPushButton("Carry on")
+        self.banner = style.Banner()
         self.image_pane, self.diagram_views = ImagePane(), (DiagramView(0), DiagramView(1))
         self.phases = PhaseButtons(choices)
         self.facts = CalibrationBar(images, self.image_pane.original)
@@ -84,7 +80,7 @@ class TopologyWorkspace(QStackedWidget):
         self.facts.changed.connect(lambda: self.model.show(self.model.entry))
         for rejected in (self.facts.pixel_size.rejected, self.scales.rejected):
             rejected.connect(lambda message: self.banner.say(message, "error"))
-        self.retry_button.clicked.connect(lambda: self.model.show(self.model.entry, again=True))
+        self.banner.clicked.connect(lambda: self.model.show(self.model.entry, again=True))
         self.image_pane.region_drawn.connect(self.model.set_region)
         self.image_pane.marks_box.clicked.connect(self.model.set_marks_masked)
         self.image_pane.pixel_clicked.connect(self._select_at)
@@ -131,10 +127,13 @@ class TopologyWorkspace(QStackedWidget):
         layout = QVBoxLayout(page := QWidget())
         export = style.menu_button("Export", self.exports.actions)
         layout.addLayout(style.row(self.phases, self.facts, None, export))
-        layout.addLayout(banner_row := style.row(self.banner, self.retry_button))
-        banner_row.setStretch(0, 1)
+        layout.addWidget(self.banner)
         layout.addWidget(halves, 1)
         return page
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        if self._choices.picked is not None:
+            self._select_kind(self._choices.picked)
 
     def _follow_choices(self) -> None:
         # Out of sight, the window calls `show` once this workspace is chosen again.
@@ -163,8 +162,10 @@ class TopologyWorkspace(QStackedWidget):
         )
         self.preparation.show_recipe(model.pattern.recipe if model.pattern else None)
         self._draw_table()
-        if analysis is not None or model.failure is not None:
-            self._draw_banner()
+        if model.failure is not None:
+            self.banner.say_failure(model.failure)
+        elif analysis is not None:
+            self._draw_notices(analysis)
         if analysis is not self._drawn or entry is not self._drawn_entry or model.failure:
             self._draw_analysis(
                 analysis, wipe=entry is not self._drawn_entry or bool(model.failure)
@@ -185,12 +186,11 @@ class TopologyWorkspace(QStackedWidget):
                 view.show_nothing()
             self.widths.say("")
             if self.model.failure is None:
-                self.banner.say("", "warning")
-                self.retry_button.hide()
+                self.banner.say("")
         self._pool.drop(_HIGHLIGHT_JOB)
         self._show_selection({}, None)
-        if self._kind is not None:
-            self._select_kind(self._kind)
+        if self._choices.picked is not None:
+            self._select_kind(self._choices.picked)
         self._draw_disorder()
 
     def _draw_table(self) -> None:
@@ -219,15 +219,7 @@ class TopologyWorkspace(QStackedWidget):
                 f"{text.comparability(scales)}"
             )
 
-    def _draw_banner(self) -> None:
-        failure, analysis = self.model.failure, self.model.analysis
-        self.retry_button.setVisible(isinstance(failure, Cancelled))
-        if failure is not None or analysis is None:
-            self.banner.say(
-                describe_failure(failure) if failure else "",
-                "prompt" if isinstance(failure, Cancelled) else "error",
-            )
-            return
+    def _draw_notices(self, analysis: Analysis) -> None:
         notices = {k: line for k, line in analysis.notices().items() if k not in SHOWN_NOTICES}
         lines = [
             ASK_PIXEL_SIZE if name == "no_pixel_size" else line for name, line in notices.items()
@@ -244,21 +236,22 @@ class TopologyWorkspace(QStackedWidget):
     def _select_row(self, row: int, column: int) -> None:
         kind, phase = list(KINDS)[row], PHASES[(column - 1) // 2] if column else self._choices.phase
         if phase != self._choices.phase:
-            self._kind = kind
+            self._choices.picked = kind
             self._choices.set_phase(phase)
-        elif kind == self._kind:
+        elif kind == self._choices.picked:
             self._select(lambda _: {})
         else:
             self._select_kind(kind)
 
     def _select_kind(self, kind: str) -> None:
+        self.table.selectRow(list(KINDS).index(kind))
         self._select(lambda analysis: {KINDS[kind].degree: analysis.pairs_of(kind)}, kind)
 
     def _select_at(self, row: int, column: int) -> None:
         self._select(lambda analysis: {d: analysis.pairs_at(d, row, column) for d in (0, 1)})
 
     def _select(self, choose: Callable[[Analysis], Selection], kind: str | None = None) -> None:
-        self._kind, analysis = kind, self.model.analysis
+        self._choices.picked, analysis = kind, self.model.analysis
         if kind is None:
             self.table.clearSelection()
         if analysis is None:

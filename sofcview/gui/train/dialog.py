@@ -1,5 +1,6 @@
 """Train for my microscope: choose the conditions, watch the loss, read the evaluation."""
 
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
 from sofcview.core.errors import Cancelled, InputError, describe_failure
 from sofcview.files import model_folders
 from sofcview.gui import style
+from sofcview.gui.job_bar import time_left_text
 from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.text_table import TextTable
 from sofcview.gui.train.form import ConditionsForm
@@ -29,9 +31,10 @@ from sofcview.training.order import Order
 from sofcview.workflows.train import missing_for_training, own_model_folder, train
 
 JOB = "train"
+_LEAST_PACED_S = 10
 _INTRODUCTION = (
     "sofcview simulates images like yours, adapts the default model to them, and tests it on "
-    "others. That takes about ten minutes on two cores; you can close this and keep working."
+    "others. On two cores that takes ten minutes to an hour; you can close this and keep working."
 )
 _COLUMNS = (
     "Mean prediction: the error of ignoring the image. Inside: true values within the intervals."
@@ -49,6 +52,8 @@ class TrainDialog(QDialog):
         self._pool = pool
         self.order = Order()
         self._folder: Path | None = None
+        # The times and shares done, within the present stage.
+        self._stage, self._marks = "", list[tuple[float, float]]()
         self.name = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.name.setAccessibleName("The model's name")
         self.name.setToolTip("Type a name. The list holds trainings that you can carry on.")
@@ -77,7 +82,7 @@ class TrainDialog(QDialog):
         layout = QHBoxLayout(self)
         layout.addLayout(left)
         layout.addLayout(right, 1)
-        # Enter in a number's box must not start ten minutes of work.
+        # Enter in a number's box must not start the training.
         for button in self.findChildren(QPushButton):
             button.setAutoDefault(False)
 
@@ -186,9 +191,19 @@ class TrainDialog(QDialog):
         (self._timer.start if running else self._timer.stop)()
 
     def _show_progress(self) -> None:
-        if job := self._pool.jobs.get(JOB):
-            self._bar.setValue(round(100 * job.share_done))
-            self._activity.setText(job.activity)
+        if (job := self._pool.jobs.get(JOB)) is None:
+            return
+        if job.activity != self._stage:
+            self._stage, self._marks = job.activity, []
+        self._marks.append((now := time.monotonic(), job.share_done))
+        # A stage that is carried on begins with a leap.
+        then, share_then = self._marks[len(self._marks) // 2]
+        text = job.activity or "Starting"
+        if now - then > _LEAST_PACED_S and job.share_done > share_then:
+            left_s = (now - then) * (1 - job.share_done) / (job.share_done - share_then)
+            text += f"; {time_left_text(left_s)} at this pace"
+        self._bar.setValue(round(100 * job.share_done))
+        self._activity.setText(text)
 
     def _use(self) -> None:
         assert self._folder is not None

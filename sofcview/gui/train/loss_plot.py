@@ -3,20 +3,18 @@
 import numpy as np
 import pyqtgraph
 
+from sofcview.gui.fixed_plot import FixedPlot
 from sofcview.gui.reconstruct.results_pane import MEMBER_COLOURS
 
 _POINTS = 60
 
 
-class LossPlot(pyqtgraph.PlotWidget):
+class LossPlot(FixedPlot):
     """The emulator's loss is on another scale, so the networks' replace it."""
 
     def __init__(self) -> None:
-        super().__init__(enableMenu=False)
-        self.setMouseEnabled(False, False)
-        self.hideButtons()
+        super().__init__()
         self.setLabels(bottom="Step", left="Loss (lower is better)")
-        self.getAxis("left").enableAutoSIPrefix(False)
         self.addLegend(offset=(-10, 10))
         self.curves: dict[str, pyqtgraph.PlotDataItem] = {}
         self.reset()

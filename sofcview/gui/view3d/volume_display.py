@@ -49,9 +49,11 @@ class VolumeDisplay(QWidget):
         shown = self.volume if whole else self.corner
         self.stack.setCurrentWidget(self.view)
         self.view.show_volume(shown, appearance)
-        title = f"{_width(self.volume)} wide"
-        is_whole = shown.labels.shape == self.volume.labels.shape
-        self.title.setText(title if is_whole else f"{_width(shown)} of {_width(self.volume)}")
+        if shown.labels.shape == self.volume.labels.shape:
+            self.title.setText(f"All of it: {_width(shown)}")
+        else:
+            self.title.setText(f"A corner: {_width(shown)}")
+        self.title.setToolTip(f"The volume is {_width(self.volume)} wide.")
 
 
 def _width(volume: Volume) -> str:

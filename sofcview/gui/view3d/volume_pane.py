@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QVBoxLayout, QWidget
 from sofcview.core.phases import LEGEND, TPB_COLOUR, Legend, Phase
 from sofcview.core.volume import Volume
 from sofcview.gui import style
-from sofcview.gui.view3d.view_request import Appearance
+from sofcview.gui.view3d.view_request import Appearance, Camera
 from sofcview.gui.view3d.volume_display import VolumeDisplay
 
 SURFACES, THREE_SLICES, ONE_SLICE = "Surfaces", "Three slices", "One slice"
@@ -79,6 +79,12 @@ class VolumePane(QWidget):
     def volume(self) -> Volume | None:
         return self.displays[0].volume
 
+    @property
+    def is_arranged(self) -> bool:
+        """The user has turned the view, or changed what it shows."""
+        usual = Appearance(self._legend.colours), Camera(), False
+        return (self._appearance(), self.view.camera, self.whole_box.isChecked()) != usual
+
     def start(self) -> None:
         """Ahead of the first volume, since starting OpenGL takes a second."""
         for display in self.displays:
@@ -122,24 +128,25 @@ class VolumePane(QWidget):
     def snapshot(self) -> np.ndarray | None:
         return self.view.snapshot() if self.displays[0].stack.currentWidget() is self.view else None
 
-    def _redraw(self) -> None:
-        mode = self.mode.currentText()
-        self._update_controls(mode)
-        axis, share = self.axis.currentIndex(), self.position.value() / 100
-        appearance = Appearance(
+    def _appearance(self) -> Appearance:
+        return Appearance(
             self._legend.colours,
             tuple(box.isChecked() for box in self.phase_boxes),
             self.opacity.value() / 100,
             self.tpb_box.isChecked(),
-            mode == THREE_SLICES,
-            axis,
-            share,
+            self.mode.currentText() == THREE_SLICES,
+            self.axis.currentIndex(),
+            self.position.value() / 100,
         )
+
+    def _redraw(self) -> None:
+        mode, appearance = self.mode.currentText(), self._appearance()
+        self._update_controls(mode)
         for display in self.displays:
             if display.volume is None:
                 display.show_nothing()
             elif mode == ONE_SLICE:
-                display.show_slice(axis, share, self._legend)
+                display.show_slice(appearance.cut_axis, appearance.cut_share, self._legend)
             else:
                 display.show_3d(appearance, self.whole_box.isChecked())
             if self._is_preview:

@@ -21,7 +21,6 @@ from sofcview.gui.theme import INK, Theme
 from sofcview.gui.view3d.renderer import Renderer
 from sofcview.gui.view3d.view_request import Appearance, Camera, ViewRequest
 
-_HOW = "Drag to turn, scroll to zoom, double-click to reset.\nKeys: arrows, +, − and 0."
 _DEGREES_PER_POINT = 0.45
 _POINTS_PER_KEY = 25
 _SETTLE_MS = 250

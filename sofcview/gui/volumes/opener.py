@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 
 from sofcview.core.errors import Cancelled, describe_failure
 from sofcview.core.phases import FILE_VALUES
-from sofcview.core.volume import Kind, Volume
+from sofcview.core.volume import Kind
 from sofcview.files.labels import label_pairs, label_shares
 from sofcview.files.stacks import Stack, UnknownShapeError, read_stack
 from sofcview.files.volumes import stated_sides_nm, volume_of
@@ -22,14 +22,12 @@ from sofcview.projects.library import VolumeFile
 
 
 class VolumeOpener(QObject):
-    # The path and the volume.
+    # The `VolumeFile` and the volume.
     opened = Signal(object, object)
 
     def __init__(self, parent: QWidget, pool: JobPool) -> None:
         super().__init__(parent)
         self._parent, self._pool = parent, pool
-        # What was said of the last one opened.
-        self.last: VolumeFile | None = None
         self.dialog: LabelsDialog | None = None
         self.shape_dialog: QInputDialog | None = None
         self.actions = [QAction("A volume's file…", self), QAction("A folder of slices…", self)]
@@ -97,14 +95,10 @@ class VolumeOpener(QObject):
         dialog.open()
 
     def _convert(self, file: VolumeFile, stack: Stack) -> None:
-        def take(volume: Volume) -> None:
-            self.last = file
-            self.opened.emit(file.path, volume)
-
         labels = dict(file.labels) if file.labels else None
         self._pool.submit(
             self,
             "Opening the volume",
             lambda job: volume_of(stack, file.voxel_nm, labels, job.progress),
-            take,
+            lambda volume: self.opened.emit(file, volume),
         )
