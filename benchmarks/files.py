@@ -3,25 +3,23 @@
 import os
 import subprocess
 import sys
-import tempfile
 import time
 import tracemalloc
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import tifffile
 from rsciio.tiff import file_reader
 from science import picture
 from scipy import ndimage
-from timing import median_seconds, report
+from timing import command_seconds, in_scratch, median_seconds, report, size
 from window import Stopwatch
 
 import sofcview
 from sofcview.gui.application import make_application
 from sofcview.gui.main_window import MainWindow
 
-FOLDER_IMAGES = 200
+FOLDER_IMAGES = size(200, 3)
 BAR_ROWS = 280
 
 
@@ -42,7 +40,7 @@ def write_vendor_tiff(path, side, **options):
 
 
 def reading(folder):
-    for side in (1024, 4096, 12_954):
+    for side in size((1024, 4096, 12_954), (1024,)):
         path = write_vendor_tiff(folder / "read.tif", side)
         ours = median_seconds(lambda path=path: sofcview.read_image(path))
         peer = median_seconds(lambda path=path: file_reader(str(path)))
@@ -55,16 +53,18 @@ def reading(folder):
 
 
 def commands(folder):
-    def run(*arguments):
-        command = [sys.executable, *map(str, arguments)]
-        return median_seconds(lambda: subprocess.run(command, capture_output=True))
-
     path = write_vendor_tiff(folder / "info.tif", 4096)
-    ours = run("-m", "sofcview", "info", path)
-    peer = run("-c", "import sys, rsciio.tiff as t; t.file_reader(sys.argv[1])", path)
+    ours = command_seconds("info", path, repeats=5)
+    script = [
+        sys.executable,
+        "-c",
+        "import sys, rsciio.tiff as t; t.file_reader(sys.argv[1])",
+        path,
+    ]
+    peer = median_seconds(lambda: subprocess.run(script, check=True))
     report("sofcview info, 4096² (a RosettaSciIO script)", f"{ours:.2f} s ({peer:.2f} s)", "0.4 s")
     tifffile.imwrite(path, shape=(40_000, 40_000), dtype="u1")
-    report("refusing 40,000²", f"{run('-m', 'sofcview', 'info', path):.2f} s", "1 s")
+    report("refusing 40,000²", f"{command_seconds('info', path, status=2):.2f} s", "1 s")
 
 
 def opening(folder, kind, **options):
@@ -89,12 +89,18 @@ def opening(folder, kind, **options):
     window.close()
 
 
-def painting():
+def lists(folder):
+    opening(folder, "uncompressed")
+    opening(folder, "LZW", compression="lzw")
+
+
+def painting(_folder):
     watch, window = Stopwatch(), MainWindow()
     window.show()
     model = window.reconstruct.model
-    window.images.add_image(picture(1536, 2048, 30), "painted")
-    watch.until(lambda: model.findings.finished or model.findings.failure)
+    window.images.add_image(picture(size(1536, 300), size(2048, 300), 30), "painted")
+    watch.until(lambda: model.findings.result or model.findings.failure)
+    window.pool.cancel("reconstruct")
     row, column = np.argwhere(
         ndimage.minimum_filter(model.findings.section.segmentation.classes, 7) == 2
     )[0]
@@ -112,9 +118,4 @@ def painting():
 
 if __name__ == "__main__":
     application = make_application()
-    with tempfile.TemporaryDirectory() as scratch:
-        reading(Path(scratch))
-        commands(Path(scratch))
-        opening(Path(scratch), "uncompressed")
-        opening(Path(scratch), "LZW", compression="lzw")
-    painting()
+    in_scratch(reading, commands, lists, painting)

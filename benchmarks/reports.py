@@ -1,14 +1,10 @@
 """Reports of a pooled sample of 12 images, and of a project that repeats them to 204."""
 
-import subprocess
-import sys
-import tempfile
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from projects import write_images
-from timing import median_seconds, report
+from timing import command_seconds, in_scratch, report, size, timed
 
 import sofcview
 
@@ -16,34 +12,37 @@ KINDS = ("pdf", "html", "xlsx", "csv")
 
 
 def make_project(folder):
-    write_images(folder, 12)
+    write_images(folder, size(12, 2))
     (sample := folder / "aged").mkdir()
     for image in list(folder.glob("sample */*.tif")):
         image.rename(sample / image.name)
     setup = sofcview.ImageSetup(pixel_nm=30)
-    return sofcview.batch(folder / "p.sofc", [sample], setup=setup, brighter="ceramic", pool=True)
+    batch = partial(sofcview.batch, folder / "p.sofc", [sample], setup=setup, brighter="ceramic")
+    report("12 images of 1536 x 1024 to their sections: API", f"{timed(batch)[1]:.1f} s")
+    overview, seconds = timed(partial(batch, pool=size(True, False)))
+    report("  pooled, with every descriptor", f"{seconds:.1f} s")
+    return overview
 
 
-def time_formats(what, subject, folder, repeats, target=""):
+def time_formats(what, subject, folder, target=""):
     for kind in KINDS:
         path = folder / f"report.{kind}"
-        seconds = median_seconds(partial(sofcview.save_report, subject, path, True), repeats)
+        seconds = timed(partial(sofcview.save_report, subject, path, True))[1]
         report(f"{what}, {kind}", f"{seconds:.2f} s, {path.stat().st_size / 1e6:.1f} MB", target)
 
 
-def main(folder):
+def reports(folder):
     overview = make_project(folder)
     (sample,) = overview.samples
-    time_formats("a sample", sample, folder, 3, "3 s")
-    command = [sys.executable, "-m", "sofcview", "report", folder / "p.sofc", "--sample", "aged"]
-    command += ["-o", folder / "report.pdf", "--overwrite"]
-    seconds = median_seconds(partial(subprocess.run, command, check=True, capture_output=True))
+    sofcview.save_report(sample, folder / "loads.pdf")
+    time_formats("a sample", sample, folder, "3 s")
+    output = ("-o", folder / "report.pdf", "--overwrite")
+    seconds = command_seconds("report", folder / "p.sofc", "--sample", "aged", *output, repeats=3)
     report("a sample, pdf, by the command from its start", f"{seconds:.2f} s", "3 s")
     # A PDF stores a picture that it repeats only once, so its size here is too small.
-    copies = [replace(sample, name=f"sample {number}") for number in range(17)]
-    time_formats("a project of 204 images", replace(overview, samples=copies), folder, 1)
+    copies = [replace(sample, name=f"sample {number}") for number in range(size(17, 2))]
+    time_formats("a project of 204 images", replace(overview, samples=copies), folder)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        main(Path(name))
+    in_scratch(reports)

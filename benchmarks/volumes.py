@@ -1,39 +1,38 @@
-"""The descriptors' speed beside their peers', which the extra 'peers' installs."""
+"""Jobs on volumes: `volumes.py [jobs] [largest] [peers]`. The last needs the extra 'peers'."""
 
-import resource
-import subprocess
-import sys
-import tempfile
-import time
-from pathlib import Path
+from functools import partial
 
-import dijkstra3d
 import numpy as np
-import taufactor
-from taufactor import metrics
-from timing import median_seconds, report
+from timing import (
+    both_ways,
+    command_seconds_and_gb,
+    in_scratch,
+    median_seconds,
+    report,
+    size,
+    timed,
+)
 
 import sofcview
 
 GRAINS = sofcview.Grains((0.32, 0.29, 0.39), 260)
 
 
-def anode(side):
-    return sofcview.generate_grains(GRAINS, side, 50.0, seed=side)
-
-
-def timed(work):
-    started = time.perf_counter()
-    return work(), time.perf_counter() - started
+def anode(side, seed=9):
+    return sofcview.generate_grains(GRAINS, size(side, 40), 50.0, seed=side + seed)
 
 
 def by_taufactor(inside):
+    import taufactor
+
     solver = taufactor.Solver(inside.astype(np.uint8), device="cpu")
     solver.solve(verbose=False)
     return float(np.ravel(solver.tau)[0])
 
 
 def by_dijkstra3d(inside):
+    import dijkstra3d
+
     outlet = [(len(inside) - 1, *place) for place in np.argwhere(inside[-1])]
     paths = dijkstra3d.euclidean_distance_field(np.asfortranarray(inside), outlet)[0]
     return paths[np.isfinite(paths)].mean() / (len(inside) - 1)
@@ -53,6 +52,8 @@ def against(title, volume, key, peer, target, phases=tuple(sofcview.Phase)):
 
 
 def areas_and_tpb(volume):
+    from taufactor import metrics
+
     own_s = median_seconds(
         lambda: sofcview.measure(volume, only=["surface_area_per_um", "tpb_per_um2"])
     )
@@ -70,20 +71,39 @@ def areas_and_tpb(volume):
     )
 
 
-def whole_command():
-    with tempfile.TemporaryDirectory() as folder:
-        sofcview.write_volume(anode(500), path := Path(folder, "v.tif"))
-        command = [sys.executable, "-m", "sofcview", "measure", path]
-        _, seconds = timed(lambda: subprocess.run(command, check=True, capture_output=True))
-    peak_gb = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
-    report("every descriptor of 500³, by the command", f"{seconds:.0f} s, {peak_gb:.1f} GB", "4 GB")
+def jobs(folder):
+    sofcview.measure(anode(48))
+    for side in (100, 250):
+        first, second = anode(side), anode(side, 10)
+        sofcview.write_volume(first, a := folder / f"a{side}.tif")
+        sofcview.write_volume(second, b := folder / f"b{side}.tif")
+        both_ways(f"every descriptor of {side}³", partial(sofcview.measure, first), ("measure", a))
+        both_ways(
+            f"compare two of {side}³, quick",
+            partial(sofcview.compare, first, second, quick=True),
+            ("compare", "--volume", a, "--volume", b, "--quick"),
+        )
+        both_ways(
+            f"export {side}³ as STL",
+            partial(sofcview.export_volume, first, folder / "a.stl", overwrite=True),
+            ("export", a, "-o", folder / "a.stl", "--overwrite"),
+        )
 
 
-if __name__ == "__main__":
-    whole_command()
+def largest(folder):
+    sofcview.write_volume(anode(500), path := folder / "v.tif")
+    seconds, peak_gb = command_seconds_and_gb("measure", path)
+    report("every descriptor of 500³: command", f"{seconds:.0f} s, {peak_gb:.1f} GB", "4 GB")
+
+
+def peers(_folder):
+    areas_and_tpb(anode(200))
+    against("geodesic tortuosities of 200³", anode(200), "geodesic_tortuosity", by_dijkstra3d, "2")
     tau = "tortuosity_factor", by_taufactor, "3"
     against("tortuosity factors of 128³", anode(128), *tau)
     # TauFactor takes minutes for all three, so it gets the best connected.
     against("of 256³, the peer's for the ceramic alone", anode(256), *tau, [sofcview.Phase.CERAMIC])
-    areas_and_tpb(anode(200))
-    against("geodesic tortuosities of 200³", anode(200), "geodesic_tortuosity", by_dijkstra3d, "2")
+
+
+if __name__ == "__main__":
+    in_scratch(jobs, largest, peers)
