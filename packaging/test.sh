@@ -3,6 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 bash packaging/install.sh dev xvfb xauth poppler-utils weston
+# Where Python keeps no bytecode, each child process of a test would compile it again.
+.venv/bin/python -m compileall -q sofcview
 # Many tests use one core, so the whole suite runs on two workers.
 [ $# -gt 0 ] || set -- --numprocesses=2
 if command -v xvfb-run >/dev/null; then

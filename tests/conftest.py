@@ -33,6 +33,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         has_window = item.path.parent.name == "gui" or item.path.stem == "test_installer"
         item.add_marker(pytest.mark.xdist_group("window" if has_window else item.path.stem))
+    # The longest groups start first, so that neither worker is left alone with one at the end.
+    items.sort(
+        key=lambda item: item.path.parent.name != "gui" and item.path.stem != "test_training"
+    )
 
 
 @pytest.fixture(autouse=True)

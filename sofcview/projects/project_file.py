@@ -38,8 +38,8 @@ CREATE TABLE results (
 CREATE TABLE records (name TEXT PRIMARY KEY, key TEXT, content BLOB);
 """
 
-# A result, or the message of its failure.
-Outcome = Result | str
+# A failure is kept as its message.
+ResultOrFailure = Result | str
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class ProjectFile:
                     f"format {FORMAT}. Open it with a newer sofcview."
                 )
             # By owner and key, the oldest first.
-            self._outcomes: dict[str, dict[str, Outcome]] = {}
+            self._outcomes: dict[str, dict[str, ResultOrFailure]] = {}
             query = "SELECT owner, key, failure, result FROM results ORDER BY rowid"
             for owner, key, failure, result in db.execute(query):
                 self._outcomes.setdefault(owner, {})[key] = failure or decode(result, Result)
@@ -122,7 +122,7 @@ class ProjectFile:
             number = _write_state(db, project, self.path.parent, not is_autosave)
         self._number, self.is_autosaved = number, is_autosave
 
-    def outcome(self, owner: str, key: str) -> Outcome | None:
+    def outcome(self, owner: str, key: str) -> ResultOrFailure | None:
         return self._outcomes.get(owner, {}).get(key)
 
     def last_result(self, owner: str) -> Result | None:
