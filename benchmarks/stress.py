@@ -81,6 +81,7 @@ def write_inputs(folder):
             sofcview.write_image(image, path)
         else:
             tifffile.imwrite(path, pixels)
+    pictures[folder / "away.tif"] = pictures[folder / "aged" / "1.tif"]
     pictures[broken := folder / "broken.tif"] = None
     broken.write_bytes(b"II*\0")
     for seed in range(2):
@@ -170,7 +171,7 @@ class Stress:
     def reopen(self):
         if self.window.project_actions.revert.isEnabled() and self.random.random() < 0.3:
             self.window.project_actions.revert.trigger()
-        elif projects := sorted(self.folder.glob("*.sofc")):
+        elif projects := sorted(self.folder.glob("exports/*.sofc")):
             self.open(self._pick(projects))
 
     def quit(self):
@@ -180,7 +181,7 @@ class Stress:
         self.reopen()
 
     def move_file(self):
-        here, away = self.folder / "inputs" / "aged" / "1.tif", self.folder / "away.tif"
+        here, away = (self.folder / "inputs" / name for name in ("aged/1.tif", "away.tif"))
         here.rename(away) if here.exists() else away.rename(here)
 
     def compare(self):
@@ -271,15 +272,20 @@ class Stress:
     def _stand_ins(self):
         """For the dialogs that block, and for what is told of an exception."""
 
+        (exports := self.folder / "exports").mkdir()
+
+        def folder(_parent, title):
+            return exports if "goes" in title else self._pick((None, self.folder / "inputs"))
+
         def path(_parent, _title, _suggestion, kinds):
-            return self.folder / f"{self.random.randrange(2)}.{self._pick(list(kinds.values()))}"
+            return exports / f"{self.random.randrange(2)}.{self._pick(list(kinds.values()))}"
 
         def item(*given, **_):
             return self._pick(given[3] or [""]), True
 
         return {
             (saving, "ask_path"): path,
-            (saving, "ask_folder"): lambda *_: self._pick((None, self.folder)),
+            (saving, "ask_folder"): folder,
             (saving, "ask_images"): lambda *_: [self.inputs[3]],
             (saving, "ask_volume"): lambda *_: self._pick(self.inputs[-3:]),
             (QFileDialog, "getOpenFileName"): lambda *_: ("", ""),

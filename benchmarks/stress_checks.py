@@ -95,7 +95,7 @@ def _topology(window, workspace, entry, pixels):
     for analysis in model.analyses.values():
         _check_picture(analysis.pattern.micrograph.pixels, pixels)
         assert analysis.settings.preparation == window.session.project.topology_settings.preparation
-        assert analysis.pattern.micrograph.setup == entry.setup.for_patterns()
+        assert analysis.pattern.micrograph.setup.for_patterns() == entry.setup.for_patterns()
     for degree, view in enumerate(workspace.diagram_views):
         if view.isEnabled() and len(view.places):
             assert np.array_equal(view.places[:, 0], model.analysis.diagrams[degree].births)

@@ -18,6 +18,7 @@ from sofcview.gui.image_list import ImageList
 from sofcview.projects.library import Entry
 
 ASK_LINE = "Drag along the scale bar, from end to end."
+LENGTHS_IN_PIXELS = "The pixel size is not in the file, so lengths are in pixels. Type it above."
 # The bar shows these itself.
 SHOWN_NOTICES = ("resolution_tag_ignored", "default_frame")
 

@@ -8,7 +8,7 @@ from sofcview.gui.main_window import MainWindow
 
 
 @pytest.fixture
-def open_window(qtbot):
+def open_window(qtbot, small_volumes):
     """Opens windows, and fails the test if closing them leaves a thread behind."""
     make_application()
     before, windows = set(threading.enumerate()), []

@@ -54,7 +54,7 @@ def test_training_for_my_microscope(qtbot, window, until):
     choices.train_action.trigger()
     until(lambda: choices.train_dialog)
     dialog = choices.train_dialog
-    dialog.order = Order(effort=0.01)
+    dialog.order = Order(effort=0.004)
     dialog.name.setCurrentText("Resin")
     dialog.form.materials["pores"].setCurrentText("resin")
     dialog.form.numbers["kv"].setValue(2)

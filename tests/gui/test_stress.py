@@ -1,7 +1,7 @@
 from support import ROOT
 
 
-def test_random_actions_while_jobs_run(qapp, tmp_path, monkeypatch):
+def test_random_actions_while_jobs_run(qapp, small_volumes, tmp_path, monkeypatch):
     """A short `benchmarks/stress.py`."""
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     from stress import Stress

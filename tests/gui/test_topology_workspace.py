@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QApplication, QInputDialog
 
 from sofcview.files.folders import read_mask
 from sofcview.gui import saving
+from sofcview.gui.calibration_bar import LENGTHS_IN_PIXELS
 from sofcview.gui.study.workspace import STALE
-from sofcview.gui.topology.workspace import ASK_PIXEL_SIZE
 from sofcview.topology import forest
 from sofcview.topology.sample_patterns import pattern_image
 
@@ -65,10 +65,10 @@ def row_of(topology, label):
 def test_an_image_gives_both_phases_and_no_anode_error(qtbot, window, topology, settle):
     assert row_of(topology, "Rings")[::2] == ["2", "5"]
     assert window.reconstruct.model.entry is None
-    assert ASK_PIXEL_SIZE in topology.banner.text()
+    assert LENGTHS_IN_PIXELS in topology.banner.text()
     type_into(qtbot, topology.facts.pixel_size, "0,5 nm")
     settle()
-    assert ASK_PIXEL_SIZE not in topology.banner.text()
+    assert LENGTHS_IN_PIXELS not in topology.banner.text()
     assert float(row_of(topology, "Stripe width (nm)")[0]) == pytest.approx(5, rel=0.05)
     window.show_workspace("Reconstruct")
     assert window.reconstruct.model.entry is window.images.current

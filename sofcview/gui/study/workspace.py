@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from sofcview.core.errors import Cancelled, describe_failure
 from sofcview.files.conditions import SHEET_SUFFIXES
 from sofcview.gui import style
-from sofcview.gui.calibration_bar import PixelSizeField
+from sofcview.gui.calibration_bar import LENGTHS_IN_PIXELS, PixelSizeField
 from sofcview.gui.figure_pane import FigurePane
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.jobs import JobPool
@@ -40,7 +40,6 @@ from sofcview.report.study_figures import Variable
 from sofcview.topology.study import Study
 
 STALE = "The images or the settings have changed; what is shown here is from before."
-ASK_PIXEL_SIZE = "The files do not hold their pixel size, so lengths are in pixels. Type it above."
 _MOST_FAILURES_SHOWN = 3
 
 
@@ -223,7 +222,7 @@ class StudyWorkspace(QWidget):
                     f"{more} more were left out; the report lists them."
                 ]
             notices = study.notices | (
-                {"no_pixel_size": ASK_PIXEL_SIZE} if study.pixel_nm is None else {}
+                {"no_pixel_size": LENGTHS_IN_PIXELS} if study.pixel_nm is None else {}
             )
             lines = [
                 *([topology_text.SIMULATED] if study.simulated else []),

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from sofcview.gui import style
-from sofcview.gui.calibration_bar import SHOWN_NOTICES, CalibrationBar
+from sofcview.gui.calibration_bar import LENGTHS_IN_PIXELS, SHOWN_NOTICES, CalibrationBar
 from sofcview.gui.figure_pane import FigurePane
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.jobs import Job, JobPool
@@ -38,7 +38,6 @@ from sofcview.topology.settings import PHASES
 from sofcview.workflows.sample_study import sample_image
 
 HOW_TO_SELECT = "Click or lasso pairs in a diagram, click the image, or click a row of the table."
-ASK_PIXEL_SIZE = "This file does not hold its pixel size, so lengths are in pixels. Type it above."
 _HIGHLIGHT_JOB, _DISORDER_JOB = "highlight", "disorder"
 # More would hide the image.
 _MOST_DOTS = 1500
@@ -222,9 +221,9 @@ class TopologyWorkspace(QStackedWidget):
     def _draw_notices(self, analysis: Analysis) -> None:
         notices = {k: line for k, line in analysis.notices().items() if k not in SHOWN_NOTICES}
         lines = [
-            ASK_PIXEL_SIZE if name == "no_pixel_size" else line for name, line in notices.items()
+            LENGTHS_IN_PIXELS if name == "no_pixel_size" else line for name, line in notices.items()
         ]
-        self.banner.say("\n".join(lines), "prompt" if lines == [ASK_PIXEL_SIZE] else "warning")
+        self.banner.say("\n".join(lines), "prompt" if lines == [LENGTHS_IN_PIXELS] else "warning")
 
     def _draw_disorder(self) -> None:
         self._pool.drop(_DISORDER_JOB)
