@@ -128,6 +128,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_cases(tmp_path):
     assert contents(folder) == contents(tmp_path / "local")
 
 
+@pytest.mark.usefixtures("small_volumes")
 def test_an_evaluation_can_be_worked_out_from_its_cases(tmp_path, cli):
     assert cli("dataset", "-o", tmp_path / "set", "--cases", 3, "--size", 128)[0] == 0
     command = ("evaluate", tmp_path / "set", "-o", output := tmp_path / "scores")

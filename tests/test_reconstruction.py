@@ -41,6 +41,7 @@ def test_descriptors_are_those_of_the_anode_behind_the_image(result):
         assert abs(estimate.value - value) < estimate.high - estimate.low
 
 
+@pytest.mark.usefixtures("small_volumes")
 def test_a_phase_that_does_not_percolate_has_no_tortuosity(tmp_path):
     sparse = Parameters.from_fractions(0.45, 0.04, 3, 2, 3, 2)
     image = Micrograph(picture_of(section(300, parameters=sparse)), 50.0)

@@ -1,10 +1,10 @@
 import math
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
 import tifffile
-from scipy import ndimage
+from scipy import ndimage, spatial
 from support import ANODE, outside_data, picture_of, section
 
 import sofcview
@@ -87,6 +87,21 @@ def test_a_sintered_anode_is_recovered_from_one_section(fitted_to):
         assert found.descriptors[key].value == pytest.approx(value, rel=0.08)
 
 
+def test_intervals_hold_for_voronoi_cells_and_reach_further_upwards(fitted_to):
+    rng = np.random.default_rng(0)
+    seeds = rng.uniform(-5, 133, (3000, 3))
+    nearest = spatial.KDTree(seeds).query(np.indices((128,) * 3).reshape(3, -1).T)[1]
+    labels = rng.choice(3, len(seeds), p=(0.27, 0.3, 0.43))[nearest].reshape(128, 128, 128)
+    found = quickly(fitted_to(np.uint8(labels[60]), Structure.GRAINS)).descriptors
+    # So small a volume differs from axis to axis.
+    truths = [sofcview.measure(sofcview.Volume(labels, 50.0), axis, [GEODESIC]) for axis in "zyx"]
+    for phase in Phase:
+        low, value, high = np.subtract(sorted(astuple(found[GEODESIC, phase])), 1)
+        assert low < np.mean([truth[GEODESIC, phase] for truth in truths]) - 1 < high
+        assert high / value > 1.1 * value / low
+
+
+@pytest.mark.usefixtures("small_volumes")
 def test_the_user_can_overrule_and_is_told(fitted_to):
     own, overruled = (
         quickly(fitted_to(grain_section(), chosen), voxel_nm=90)
@@ -97,6 +112,7 @@ def test_the_user_can_overrule_and_is_told(fitted_to):
     assert overruled.descriptors[TPB].value == own.descriptors[TPB].value
 
 
+@pytest.mark.usefixtures("small_volumes")
 def test_an_image_that_cannot_decide_gets_intervals_that_span_both_models(fitted_to):
     undecided = replace(
         fitted_to(grain_section(256)), misfits={Structure.FIELDS: 21, Structure.GRAINS: 16}
@@ -117,6 +133,14 @@ def test_stretched_grains_are_reported_with_their_direction(fitted_to, degrees):
     assert found.is_notable and found.ratio == pytest.approx(1.4, abs=0.12)
     assert abs((found.degrees - degrees + 90) % 180 - 90) < 10
     assert not fitted_to(grain_section(360, degrees)).anisotropy.is_notable
+
+
+def test_the_tortuosities_of_a_stretched_anode_lie_inside_their_intervals(fitted_to):
+    labels = ndimage.zoom(sofcview.generate(ANODE, (100, 260, 190)).labels, (1, 1, 1.4), order=0)
+    found = quickly(fitted_to(labels[50])).descriptors
+    for axis in "zx":
+        truth = sofcview.measure(sofcview.Volume(labels, 50.0), axis, [GEODESIC])
+        assert all(found[key].low < value < found[key].high for key, value in truth.values.items())
 
 
 @pytest.mark.parametrize(

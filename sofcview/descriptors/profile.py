@@ -1,5 +1,7 @@
 """Fractions, sizes and TPB in bands that run parallel to a line across a section."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from sofcview.core.errors import InputError
@@ -26,13 +28,18 @@ _PIXELS, _AREAS, _TPB = slice(0, 3), slice(3, 6), 6
 
 
 def measure_bands(
-    labels: np.ndarray, pixel_um: float, line: tuple[Point, Point], band_um: float | None = None
+    labels: np.ndarray,
+    pixel_um: float,
+    line: tuple[Point, Point],
+    band_um: float | None = None,
+    area_corrections: Sequence[float] | np.ndarray = (1, 1, 1),
 ) -> list[Band]:
     """`labels` are those of `sections`, and `line` is in their pixels and has no ends.
 
-    Distances are positive on the side that has more of the section.
+    Distances are positive on the side that has more of the section. `area_corrections` multiply
+    the three interfaces.
     """
-    sums, first_step = _sums_by_pixel_of_distance(labels, line)
+    sums, first_step = _sums_by_pixel_of_distance(labels, line, np.asarray(area_corrections))
     totals = sums.sum(axis=(0, 1))
     if not totals[_PIXELS].any():
         raise InputError("nothing is left to analyse.")
@@ -61,7 +68,7 @@ def measure_bands(
 
 
 def _sums_by_pixel_of_distance(
-    labels: np.ndarray, line: tuple[Point, Point]
+    labels: np.ndarray, line: tuple[Point, Point], area_corrections: np.ndarray
 ) -> tuple[np.ndarray, int]:
     """Indexed (distance, piece, column), and the distance in pixels at which the first begins."""
     rows, columns = labels.shape
@@ -82,7 +89,7 @@ def _sums_by_pixel_of_distance(
         places = (xs + 0.5 + 1j * (ys + top - above + 0.5) - start) * turn
         pieces = (places.real - corners.real.min()) * _PIECES / np.ptp(corners.real)
         cells = (places.imag - first_step).astype(int) * _PIECES + pieces.astype(int)
-        between = sections.interface_areas_per_pixel(part)[:, counted]
+        between = sections.interface_areas_per_pixel(part)[:, counted] * area_corrections[:, None]
         weights = [
             *(part[counted] == phase for phase in Phase),
             *(sum(between[each] for each in Interface if phase in each.phases) for phase in Phase),

@@ -1,5 +1,6 @@
 """The descriptors that need a 3D model, measured on a realisation and given intervals."""
 
+import math
 from collections.abc import Collection
 
 import numpy as np
@@ -25,7 +26,7 @@ from sofcview.inference.section_estimates import SectionEstimator
 from sofcview.inference.structures import FittedStructures
 from sofcview.microstructure.choices import Structure
 
-# One standard deviation on the scale of `_unbounded`: how far the grain model is out when it is
+# One standard deviation on the scale of `unbounded`: how far the grain model is out when it is
 # fitted to sections of simulated structures of its own and other kinds.
 _SHAPE_ERRORS = {
     c.GEODESIC_TORTUOSITY: 0.2,
@@ -36,9 +37,13 @@ _SHAPE_ERRORS = {
     c.EFFECTIVE_CONDUCTIVITY: 0.22,
     c.MEDIAN_RADIUS: 0.04,
     c.BOTTLENECK_RADIUS: 0.1,
-    c.CONSTRICTIVITY: 0.25,
+    c.CONSTRICTIVITY: 0.3,
     c.M_FACTOR: 0.25,
 }
+# Grains that touch in a section may be barely joined, so the errors towards poorer transport are
+# this many times larger. It is set on other electrodes than those whose accuracy we report.
+_POOR_SIDE_FACTOR = 2.0
+_HINDRANCES = (c.GEODESIC_TORTUOSITY, c.TORTUOSITY_FACTOR)
 # For a model that the maps speak against, or could not check.
 _UNFIT_SHAPE_ERROR_FACTOR = 2.5
 # What has no closed form is measured on small volumes of drawn fractions.
@@ -142,11 +147,17 @@ class Estimator:
         if descriptor.unit == "µm":
             chord = self._section.spread((c.MEAN_CHORD.key, part))
             shrinking, fixed = shrinking + chord.shrinking, fixed + chord.fixed
-        if not self._section.trusts_fields:
-            is_fit = bool(self._fitted.misfits) and self._fitted.favoured in (None, self._structure)
-            factor = max(self._fitted.strain, 1 if is_fit else _UNFIT_SHAPE_ERROR_FACTOR)
-            fixed += (_SHAPE_ERRORS[descriptor] * factor) ** 2
-        return Spread(value, shrinking, fixed)
+        if (stretch := self._fitted.anisotropy).is_notable:
+            # Both models are the same in every direction, and transport follows the stretch.
+            fixed += (math.log(stretch.ratio) / (3 if descriptor.unit == "µm" else 1)) ** 2
+        if self._section.trusts_fields:
+            return Spread(value, shrinking, fixed)
+        is_fit = bool(self._fitted.misfits) and self._fitted.favoured in (None, self._structure)
+        factor = max(self._fitted.strain, 1 if is_fit else _UNFIT_SHAPE_ERROR_FACTOR)
+        shape = (_SHAPE_ERRORS[descriptor] * factor) ** 2
+        poor = shape * (_POOR_SIDE_FACTOR**2 - 1) * (descriptor is not c.MEDIAN_RADIUS)
+        one_sided = (0.0, poor) if descriptor in _HINDRANCES else (poor, 0.0)
+        return Spread(value, shrinking, fixed + shape, one_sided)
 
 
 def _modelled(measured: Descriptors[float], key: Key) -> float | None:

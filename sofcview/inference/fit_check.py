@@ -51,7 +51,7 @@ def check_fit(
         pore_filling=RESIN if pores_look_filled(section) else None,
     )
     microscope = Microscope(min(max(section.micrograph.kv or 5.0, 3.0), 10.0), _ELECTRONS)
-    counts = counts_by_phase(slab, specimen, microscope, seed, progress.part(0.1, 1))
+    counts = counts_by_phase(slab, specimen, microscope, seed, progress.part(0.1, 1), draft=True)
     greys = binned(middle.astype(float), step)
     black, white = np.percentile(greys, (0.5, 99.5))
     greys = (greys - black) / max(white - black, 1e-12)

@@ -60,9 +60,12 @@ class Spread:
     # The part that more images shrink, and the rest.
     shrinking: float
     fixed: float
+    # Added below the value, and above it.
+    one_sided: tuple[float, float] = (0.0, 0.0)
 
     def more_images(self, images: float) -> int | None:
-        return images_to_halve(np.array([self.shrinking]), np.array([self.fixed]), images)[0]
+        fixed = self.fixed + sum(self.one_sided) / 2
+        return images_to_halve(np.array([self.shrinking]), np.array([fixed]), images)[0]
 
 
 def _is_share(descriptor: Descriptor) -> bool:
@@ -80,8 +83,8 @@ def unbounded(values: np.ndarray, descriptor: Descriptor) -> np.ndarray:
 def estimate_of(spread: Spread, descriptor: Descriptor) -> Estimate:
     if not spread.value:
         return Estimate(0.0, 0.0, 0.0)
-    reach = Z_90 * math.sqrt(spread.shrinking + spread.fixed)
-    ends = unbounded(np.array(spread.value), descriptor) + np.array([-reach, reach])
+    reaches = Z_90 * np.sqrt(np.add(spread.one_sided, spread.shrinking + spread.fixed))
+    ends = unbounded(np.array(spread.value), descriptor) + reaches * (-1, 1)
     low, high = (
         special.expit(ends) if _is_share(descriptor) else descriptor.bounds[0] + np.exp(ends)
     )

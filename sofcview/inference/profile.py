@@ -7,7 +7,7 @@ from sofcview.core.estimate import Notice
 from sofcview.core.image_setup import Point
 from sofcview.core.micrograph import Micrograph
 from sofcview.descriptors.profile import Band, measure_bands
-from sofcview.descriptors.sections import with_exclusions
+from sofcview.inference.phase_maps import phase_map_at
 from sofcview.inference.prediction import Prediction
 
 
@@ -26,16 +26,12 @@ def profile_of(
     """Of its first image."""
     section = prediction.sections[0]
     micrograph, step = section.micrograph, section.segmentation.binning
-    labels = with_exclusions(prediction.phase_map(), micrograph.excluded)
+    seen = phase_map_at(prediction, 0, section.binned_pixel_nm)
     (x1, y1), (x2, y2) = map(micrograph.to_analysed, line)
     ends = (x1 / step, y1 / step), (x2 / step, y2 / step)
     try:
-        bands = measure_bands(
-            labels[step // 2 :: step, step // 2 :: step],
-            section.binned_pixel_nm / 1000,
-            ends,
-            band_um,
-        )
+        pixel_um = seen.pixel_nm / 1000
+        bands = measure_bands(seen.labels, pixel_um, ends, band_um, seen.area_corrections)
     except InputError as error:
         raise InputError(f"{micrograph.name}: {error}") from None
     if prediction.pores_only:

@@ -68,18 +68,16 @@ class Emulator:
             slopes = slopes @ layer[:-1] * (1 - values**2)
         return np.append(values, 1) @ self.last, slopes @ self.last[:-1]
 
-    def fit(self, seen: ShapeStatistics, last_at_most: float = 1.0) -> ShapeFit:
-        """By damped Gauss-Newton steps from the middle of every setting's range."""
+    def fit(self, seen: ShapeStatistics, usual: np.ndarray, last_at_most: float = 1.0) -> ShapeFit:
+        """By damped Gauss-Newton steps from the `usual` settings, which are also their prior."""
         certainty = 1 / (1 / seen.area_half_lengths2 + 1 / _SUREST_AREA_HALF_LENGTHS2)
         scales = np.exp(np.log(3 * seen.fractions) @ self.noise_powers)
         precision = np.linalg.inv(self.noise_covariance * np.outer(scales, scales)) * certainty
-        highest = np.append(np.ones(len(self.first) - 2 - len(seen.fractions)), last_at_most)
-        middle = (highest - 1) / 2
-        settings = middle.copy()
+        highest, settings = np.append(np.ones(len(usual) - 1), last_at_most), usual.copy()
         for _ in range(_STEPS):
             outputs, slopes = self(seen.fractions, settings)
             errors, slopes = seen.values - outputs[:-1], slopes[:, :-1]
-            offsets = (settings - middle) / SETTING_SPREAD
+            offsets = (settings - usual) / SETTING_SPREAD
             misfit = errors @ precision @ errors + offsets @ offsets
             # A map that the model cannot match pins the settings down less than its size says.
             weights = precision / max(errors @ precision @ errors / len(errors), 1)

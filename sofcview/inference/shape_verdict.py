@@ -9,6 +9,7 @@ from sofcview.inference.prediction import Prediction
 from sofcview.inference.shape_fit import Emulator, smoothing_setting
 from sofcview.inference.shape_statistics import ShapeStatistics
 from sofcview.microstructure.choices import Structure
+from sofcview.microstructure.grain_model import VORONOI_SETTINGS
 
 # Of the fields' misfit less the grains'. Between these the maps do not decide. The grains have more
 # settings, and so fit a little better by chance.
@@ -34,9 +35,13 @@ class ShapeVerdict:
         seen = ShapeStatistics.of_maps(maps)
         blur_pixels = _MAP_BLUR_PIXELS[prediction.sections[0].came_segmented]
         smoothing = smoothing_setting(blur_pixels * prediction.seen_nm / seen.half_length_nm)
+        starts = {
+            Structure.FIELDS: (np.array([0, 0, 0, (smoothing - 1) / 2]), smoothing),
+            Structure.GRAINS: (VORONOI_SETTINGS, 1.0),
+        }
         fits = {
-            structure: Emulator.load(structure.value).fit(seen, last_at_most)
-            for structure, last_at_most in ((Structure.FIELDS, smoothing), (Structure.GRAINS, 1))
+            structure: Emulator.load(structure.value).fit(seen, *start)
+            for structure, start in starts.items()
             if not prediction.pores_only
         }
         misfits = {structure: fit.misfit for structure, fit in fits.items()}

@@ -69,7 +69,7 @@ class FittedStructures(ShapeVerdict):
             message = (
                 f"{stretch.image}: its grains are {stretch.ratio:.2f} times as long as wide, at "
                 f"{stretch.degrees:.0f}° to the rows. The method takes the sample to be the same "
-                "in every direction, so only the fractions are safe. If the section was tilted, "
+                "in every direction, so all but the fractions are less sure. If the section was tilted, "
                 "correct for that."
             )
             notices.append(Notice("anisotropic", message))

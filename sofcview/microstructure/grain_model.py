@@ -21,6 +21,9 @@ from sofcview.core.volume import Kind, Volume, check_volume_shape
 Triple = tuple[float, float, float]
 
 GRAIN_SETTINGS = 17
+# Balls of like size, placed anywhere and lightly rounded: Voronoi cells, with faces of every size.
+# A section hardly shows these three traits, so a fit starts from them.
+VORONOI_SETTINGS = np.array([0] * 3 + [-0.7] * 3 + [0] * 9 + [-0.6, -0.8])
 RADIUS_CELLS = 3.0
 _RADIUS_RANGE_CELLS = (1.0, 14.0)
 # Before they grow, the balls' volumes add up to this share of the box.
