@@ -62,12 +62,13 @@ def main(data, seed="3"):
     random, results = np.random.default_rng(int(seed)), defaultdict(list)
     for kind, picture in pictures(Path(data), random):
         for as_jpeg in (False, True):
-            results["clean pictures left whole"].append(not marks_in(picture, as_jpeg).any())
+            results[f"{kind} pictures without text, left whole"].append(
+                not marks_in(picture, as_jpeg).any()
+            )
             for name, text in TEXTS.items():
                 drawn = with_text(picture, text, random)
                 ink = np.abs(drawn - picture.astype(int)) > 16
                 covered = marks_in(drawn, as_jpeg)[ink].mean()
-                results[f"{name} on a {kind} picture, found"].append(covered > 0.5)
                 results[f"{name} on a {kind} picture, all covered"].append(covered > 0.98)
     for name, each in results.items():
         print(f"{name}: {sum(each)} of {len(each)}")

@@ -126,16 +126,13 @@ def main():
     if len(sys.argv) > 1:
         folder = Path(sys.argv[1])
         films = sorted(folder.glob("afm/A_*.tiff"), key=lambda path: int(path.stem[2:]))
-        for how, analyses in {
-            "together": analyse_topology(films),
-            "one by one": map(analyse_topology, films),
+        analyses = analyse_topology(films)
+        for how, arcs in {
+            "per area": [a.features.values["small_arcs"] / a.survey.area for a in analyses],
+            "corrected for the edge": [a.features.densities["small_arcs"] for a in analyses],
         }.items():
-            densities = [each.features.densities["small_arcs"] for each in analyses]
-            report(
-                f"AFM small arcs, first four over last four, {how}",
-                f"{np.mean(densities[:4]) / np.mean(densities[-4:]):.2f}",
-                "1.5",
-            )
+            ratio = np.mean(arcs[:4]) / np.mean(arcs[-4:])
+            report(f"AFM small arcs, first four over last four, {how}", f"{ratio:.2f}", "1.5")
         real = {
             # Without the black line round them, which a rotation would bring into the picture.
             "AFM": [read_image(path).pixels[1:-1, 1:-1] for path in films],

@@ -1,16 +1,19 @@
-"""Speed of Topology and Study. Usage: topology_speed.py [image] [large] [window] [study]"""
+"""Speed of Topology and Study. Usage: topology_speed.py [image] [peers] [large] [window] [study]"""
 
-import os
-import resource
 import statistics
-import subprocess
-import sys
 import time
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from functools import partial
 
 import numpy as np
-from timing import median_seconds, report
+from timing import (
+    both_ways,
+    command_seconds_and_gb,
+    in_scratch,
+    median_seconds,
+    report,
+    size,
+    timed,
+)
 
 import sofcview
 from sofcview.topology.diagrams import diagrams_of
@@ -18,51 +21,53 @@ from sofcview.topology.distance import distance_between_pixels
 from sofcview.topology.sample_patterns import pattern_field, pattern_image
 
 PIXEL_NM = 406 / 1024
-COMMAND = [sys.executable, "-m", "sofcview"]
+
+
+def write_pattern(path, side, width_px):
+    pixels = pattern_image(size(side, 128), width_px, 0.4, seed=900)
+    sofcview.write_image(sofcview.Micrograph(pixels, PIXEL_NM), path)
+    return path
+
+
+def features_of(path):
+    return sofcview.analyse_topology(path).features
 
 
 def image(folder):
-    for side, width_px, target in (
-        (256, 15, ""),
-        (1024, 15, "0.6 s"),
-        (1024, 5, "0.6 s"),
-    ):
-        pixels = pattern_image(side, width_px, 0.4, seed=900)
-        seconds = median_seconds(
-            lambda pixels=pixels: sofcview.analyse_topology(pixels, PIXEL_NM).features,
-            5 if target else 1,
-        )
-        report(
-            f"{side}² grey, stripes of {width_px} px, to diagrams and features",
-            f"{seconds:.2f} s",
-            target,
-        )
+    features_of(write_pattern(folder / "first.tif", 128, 15))
+    for side, width_px, target in ((256, 15, ""), (1024, 15, "0.6 s"), (1024, 5, "0.6 s")):
+        path = write_pattern(folder / f"{side} {width_px}.tif", side, width_px)
+        what = f"{side}², stripes of {width_px} px, to features"
+        both_ways(what, partial(features_of, path), ["topology", path], target, 3)
 
-    sofcview.write_image(
-        sofcview.Micrograph(pattern_image(1024, 15, 0.4, 901), PIXEL_NM), path := folder / "a.tif"
-    )
-    seconds = median_seconds(lambda: subprocess.check_output([*COMMAND, "topology", path]), 1)
-    report("`sofcview topology` on 1024², start-up included", f"{seconds:.2f} s")
 
+def peers(_folder):
     from homcloud.interface import PDList, distance_transform
 
-    drawn = pattern_field(1024, 15, 0.4, seed=902) < 0
-    ours = median_seconds(
-        lambda: diagrams_of(distance_between_pixels(0.5 - drawn, None), None, 1), 5
-    )
-    theirs = median_seconds(
-        lambda: PDList.from_bitmap_levelset(distance_transform(drawn, True, "euclidean")), 2
-    )
-    report("1024² binary to both diagrams: sofcview, HomCloud", f"{ours:.3f} s, {theirs:.2f} s")
-    report("  times faster", f"{theirs / ours:.1f}", "10")
+    drawn = pattern_field(size(1024, 128), 15, 0.4, seed=902) < 0
+
+    def by(engine):
+        return diagrams_of(distance_between_pixels(0.5 - drawn, None), None, 1, engine)
+
+    ours = median_seconds(partial(by, "builtin"))
+    report("1024² binary to both diagrams", f"{ours:.3f} s")
+    for name, target, work in (
+        ("cripser, on our distances", "2", partial(by, "cripser")),
+        (
+            "HomCloud",
+            "10",
+            lambda: PDList.from_bitmap_levelset(distance_transform(drawn, True, "euclidean")),
+        ),
+    ):
+        theirs = median_seconds(work, 1)
+        report(f"  {name}; times slower", f"{theirs:.2f} s; {theirs / ours:.1f}", target)
 
 
-def large(_folder):
-    pixels = pattern_image(4096, 30, 0.4, seed=904)
-    started = time.perf_counter()
-    sofcview.analyse_topology(pixels, PIXEL_NM)
-    report("4096² grey to diagrams and features", f"{time.perf_counter() - started:.1f} s")
-    report("  peak memory", f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB")
+def large(folder):
+    path = write_pattern(folder / "large.tif", 4096, 30)
+    seconds, gb = command_seconds_and_gb("topology", path)
+    api_s = timed(partial(features_of, path))[1]
+    report("4096² to features: API; command", f"{api_s:.1f} s; {seconds:.1f} s, {gb:.1f} GB")
 
 
 def window(folder):
@@ -88,7 +93,8 @@ def window(folder):
     report("opening the Topology tab", f"{seconds_until(lambda: shown.topology):.2f} s")
     workspace = shown.topology
     sofcview.write_image(
-        sofcview.Micrograph(pattern_image(1024, 15, 0.4, 903), PIXEL_NM), path := folder / "b.tif"
+        sofcview.Micrograph(pattern_image(size(1024, 256), 15, 0.4, 903), PIXEL_NM),
+        path := folder / "b.tif",
     )
     shown.open_paths([path])
     report(
@@ -98,7 +104,7 @@ def window(folder):
     seconds_until(lambda: workspace.widths.is_drawn and not shown.pool.jobs)
     times = []
     for view in workspace.diagram_views:
-        for place in np.random.default_rng(0).permutation(view.places)[:15]:
+        for place in np.random.default_rng(0).permutation(view.places)[: size(15, 1)]:
             point = view.mapFromScene(view.box.mapViewToScene(QPointF(*place)))
             before, started = workspace.selection, time.perf_counter()
             QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=point)
@@ -120,23 +126,15 @@ def window(folder):
 
 
 def study(folder):
-    images = sofcview.sample_study(folder / "study", side=1024)
+    images = sofcview.sample_study(folder / "study", side=size(1024, 192))
+    for path in size([], sorted(images.glob("*/*"))[2:]):
+        path.unlink()
     started = time.time()
-    child = subprocess.Popen(
-        [*COMMAND, "study", images, "-o", folder / "out"], stdout=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0
+    seconds, gb = command_seconds_and_gb("study", images, "-o", folder / "out")
     analysed = (folder / "out" / "study.json").stat().st_mtime - started
     report("84 images of 1024²: start-up, analysis and forest", f"{analysed:.1f} s", "60 s")
-    report("  with every export", f"{time.time() - started:.1f} s")
-    report("  peak memory", f"{usage.ru_maxrss / 1e6:.2f} GB", "2 GB")
+    report("  with every export; peak memory", f"{seconds:.1f} s; {gb:.2f} GB", "2 GB")
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as scratch:
-        os.environ["SOFCVIEW_HOME"] = scratch
-        # The study first: a child's peak memory starts at its parent's.
-        for part in (study, window, image, large):
-            if part.__name__ in sys.argv or len(sys.argv) == 1:
-                part(Path(scratch))
+    in_scratch(image, peers, large, window, study)

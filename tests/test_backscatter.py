@@ -69,7 +69,8 @@ def test_shot_noise_is_nebulas(electrons):
 def test_transport_lengths_match_elsepa(material, name):
     table = np.loadtxt(NEBULA_REFERENCE / f"transport_{name}.csv", delimiter=",", skiprows=1)
     energies_ev, expected_nm = table[table[:, 0] > 800][:, [0, 2]].T
-    lengths_nm = cross_sections.transport_mean_free_path_nm(material)
+    free_paths_nm, cosines = cross_sections.elastic_tables(material, 1 << 14)
+    lengths_nm = free_paths_nm / (1 - cosines.mean(axis=1))
     assert np.interp(energies_ev, cross_sections.ENERGIES_EV, lengths_nm) == pytest.approx(
         expected_nm, rel=0.07
     )

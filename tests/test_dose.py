@@ -1,3 +1,5 @@
+from functools import cache
+
 import numpy as np
 import pytest
 from support import ANODE
@@ -19,9 +21,13 @@ VOLUME = generate(ANODE, (90, 110, 110), seed=2)
 VOLUME.labels[:, :56, :56] = Phase.CERAMIC
 
 
+@cache
+def counts(electrons, specimen):
+    return simulate(VOLUME, Microscope(5, electrons), specimen, seed=1).pixels
+
+
 def imaged(electrons, specimen=None, gain=1.0, offset=0.0):
-    counts = simulate(VOLUME, Microscope(5, electrons), specimen, seed=1).pixels
-    return Micrograph(counts * gain + offset, 50.0)
+    return Micrograph(counts(electrons, specimen or Specimen()) * gain + offset, 50.0)
 
 
 @pytest.mark.parametrize("electrons", [200, 1400])

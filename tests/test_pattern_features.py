@@ -165,8 +165,11 @@ def test_disordered_films_have_more_small_arcs_than_striped_ones():
         outside_data(f"patterns/afm/A_{n}.tiff") for n in (25, 50, 75, 100, 525, 550, 575, 600)
     ]
     analyses = analyse_topology(files)
+    per_area = [each.features.values["small_arcs"] / each.survey.area for each in analyses]
+    assert np.mean(per_area[:4]) >= 1.5 * np.mean(per_area[4:])
+    # The correction for the edge gives striped films back their long channels.
     densities = [each.features.densities["small_arcs"] for each in analyses]
-    assert np.mean(densities[:4]) >= 1.5 * np.mean(densities[4:])
+    assert np.mean(densities[:4]) >= 1.4 * np.mean(densities[4:])
     assert len({each.scales for each in analyses}) == 1
     assert all(each.pattern.valid is None for each in analyses)
 

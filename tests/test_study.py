@@ -10,8 +10,9 @@ from sklearn.decomposition import PCA
 
 import sofcview
 from sofcview import InputError, Micrograph, TopologySettings, run_study
-from sofcview.report.study_figures import default_axes
-from sofcview.report.study_text import trend_statement
+from sofcview.files.conditions import Column, ConditionsSheet
+from sofcview.report.study_figures import default_axes, variables
+from sofcview.report.study_text import group_rows, trend_statement
 from sofcview.topology import forest
 from sofcview.topology.clustering import cluster_conditions
 from sofcview.topology.sample_patterns import pattern_image
@@ -45,6 +46,19 @@ def test_like_conditions_share_a_group(study):
     assert study.clusters.cut == pytest.approx(1 - min(s.mean for s in study.similarity.values()))
 
 
+def test_each_group_has_a_typical_image_and_the_sheets_means(study):
+    conditions = study.condition_of_image[list(study.typical_images().values())]
+    assert {name.removesuffix(" again") for name in conditions} == {"maze", "stripes", "wide"}
+    kelvin = Column({}, {"maze": 700, "maze again": 900, "wide": 1000})
+    rows = dict(group_rows(replace(study, sheet=ConditionsSheet("sheet", {"K": kelvin}, []))))
+    assert [rows[f"G{group}"] for group in study.clusters.groups] == [
+        "800",
+        "800",
+        "–",
+        "1\u2009000",
+    ]
+
+
 def test_linkage_is_weighted_on_cosines():
     def condition(degrees):
         angles = np.radians([degrees - 1, degrees + 1])
@@ -66,6 +80,8 @@ def test_components_are_scikit_learns(study, degree):
     scores = reference.fit_transform(study.persistence_images[degree].reshape(16, -1))
     assert study.pca[degree].variance_shares == pytest.approx(reference.explained_variance_ratio_)
     assert abs(study.pca[degree].scores) == pytest.approx(abs(scores))
+    axes = [each for each in variables(study)[0] if each.source == "component"]
+    assert abs(axes[2 * degree + 1].numbers(study)) == pytest.approx(abs(scores[:, 1]))
 
 
 def test_a_high_score_is_painted_positive_and_a_low_one_negative(study):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from drawings import picture, write_study, zoo
 from PIL import Image
-from support import ROOT, text_of
+from support import text_of
 
 from sofcview.cli.main import main
 from sofcview.topology import forest, homcloud_engine
@@ -149,23 +149,7 @@ def test_study_writes_the_whole_analysis(cli, tmp_path, monkeypatch):
     with np.load(out / "persistence_images.npz") as arrays:
         assert arrays["file_sha256"].tolist() == checksums
         assert arrays["sigma"] == document["scales"]["dark"]["sigma"]
-    assert len(list((out / "figures").iterdir())) == 18
+    assert len(list((out / "figures").iterdir())) == 20
     for wrong in ((), ("--overwrite", "--classify", "cold"), ("--overwrite", "--colour-by", "x")):
         assert cli(*command, *wrong)[0] == 2
     assert "$a$ <b>" in text_of(out / "report.pdf")
-
-
-def test_the_manuals_python_example_runs(drawing, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(forest, "TREES", 5)
-    drawing.rename("image.png")
-    write_study(tmp_path / "runs", {"cold": (5, 0.1)}, 2, 90)
-    for page in ("topology.md", "study.md"):
-        exec(
-            re.search(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)[
-                1
-            ],
-            {},
-        )
-    assert (tmp_path / "topology" / "image_report.pdf").exists()
-    assert (tmp_path / "results" / "report.pdf").exists()

@@ -14,7 +14,7 @@ from sofcview.files.access import require_not_source, require_writable
 from sofcview.files.folders import read_mask
 from sofcview.report import topology_text as text
 from sofcview.topology import homcloud_engine
-from sofcview.topology.analysis import Analysis
+from sofcview.topology.analysis import TopologyAnalysis
 from sofcview.topology.features import features_of
 from sofcview.topology.pattern import Pattern
 from sofcview.topology.settings import PHASES, Preparation, Region, Scales, TopologySettings
@@ -91,7 +91,10 @@ def run_topology(options: Namespace, progress: Progress) -> Outcome:
         if result.pattern is not None:
             pattern, surveys = result.pattern, result.surveys
             analysed.append(
-                (path, [Analysis(pattern, p, settings, surveys[p], scales[p]) for p in phases])
+                (
+                    path,
+                    [TopologyAnalysis(pattern, p, settings, surveys[p], scales[p]) for p in phases],
+                )
             )
     if analysed:
         _save(analysed, region, options, progress.part(share, 1))
@@ -112,7 +115,7 @@ def _check_output(options: Namespace, phases: tuple[str, ...]) -> None:
 
 
 def _save(
-    analysed: list[tuple[Path, list[Analysis]]],
+    analysed: list[tuple[Path, list[TopologyAnalysis]]],
     region: Region,
     options: Namespace,
     progress: Progress,

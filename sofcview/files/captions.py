@@ -16,8 +16,8 @@ MARGIN_SHARE = 0.25
 # Fonts grow with the picture, so it is searched at about these widths.
 _SEARCHED_COLUMNS = (1024, 400)
 _HALF_STROKE_PIXELS = 2
-# Of the grey range: from where a stroke begins to count as ink, to where it does so in full.
-_INK = (0.6, 0.95)
+# Of 255: from where a stroke begins to count as ink, to where it does so in full.
+_INK = (153, 242)
 # A patch is one letter high. By its length in letters, how many times the specimen's strokes it
 # must hold: a long one is less at the mercy of chance.
 _PATCHES = {10: 4.0, 30: 2.5}
@@ -28,28 +28,30 @@ _SLIVER = 3e-4
 def text_spans(picture: np.ndarray, levels: tuple[float, float]) -> Iterator[Span]:
     """`levels` are the picture's black and white."""
     for step in {max(1, round(picture.shape[1] / columns)) for columns in _SEARCHED_COLUMNS}:
-        greys = (picture[::step, ::step].astype(np.float32) - levels[0]) / (levels[1] - levels[0])
-        letter = max(8, round(greys.shape[1] / 70))
-        if min(greys.shape) <= min(_PATCHES) * letter:
+        sample = picture[::step, ::step].astype(np.float32)
+        letter = max(8, round(sample.shape[1] / 70))
+        if min(sample.shape) <= (min(_PATCHES) + 1) * letter:
             continue
-        for whites in (greys, 1 - greys):
-            for span in _lines(_strokes(whites), letter):
+        greys = ((sample - levels[0]) * (255.5 / (levels[1] - levels[0]))).astype(np.uint8)
+        for whites in (greys, ~greys):
+            for span in _lines(_strokes(whites, letter), letter):
                 top, bottom, left, right = (step * side for side in span)
                 yield top, bottom, left, right
 
 
-def _strokes(greys: np.ndarray) -> np.ndarray:
-    reach = _HALF_STROKE_PIXELS
-    middle = greys[:, reach:-reach]
-    height = middle - np.maximum(greys[:, : -2 * reach], greys[:, 2 * reach :])
-    height = np.maximum(height, 0) * np.clip((middle - _INK[0]) / (_INK[1] - _INK[0]), 0, 1)
+def _strokes(greys: np.ndarray, letter: int) -> np.ndarray:
+    """For each row, and each letter's width of it, from 0 to 1."""
+    reach, count = _HALF_STROKE_PIXELS, (greys.shape[1] - 2 * _HALF_STROKE_PIXELS) // letter
+    left, middle, right = (greys[:, k * reach :][:, : count * letter] for k in range(3))
+    beside, (faint, full) = np.maximum(left, right), _INK
+    height, ink = np.maximum(middle, beside) - beside, middle.clip(faint, full) - faint
+    cells = np.multiply(height, ink, dtype=np.float32).reshape(len(greys), count, letter)
     # The cube sets a few crisp strokes above much noise.
-    return height * height * height
+    return np.einsum("ijk,ijk,ijk->ij", cells, cells, cells) / (255 * (full - faint)) ** 3 / letter
 
 
 def _lines(strokes: np.ndarray, letter: int) -> Iterator[Span]:
-    cells = np.add.reduceat(strokes, np.arange(0, strokes.shape[1], letter), axis=1)
-    letters = sliding_window_view(cells, letter, axis=0).sum(axis=-1) / letter**2
+    letters = sliding_window_view(strokes, letter, axis=0).mean(axis=-1)
     margin = round(len(letters) * MARGIN_SHARE)
     is_found = np.zeros(len(letters), bool)
     for length in (length for length in _PATCHES if length <= letters.shape[1]):

@@ -9,7 +9,6 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
-from numpy.lib.recfunctions import structured_to_unstructured
 
 from sofcview.core.errors import InputError
 from sofcview.core.lengths import nm_per_unit
@@ -79,7 +78,8 @@ def tem_frames(path: Path) -> list[Frame]:
 def _decode(data: Any, index: tuple[int, ...], _rows: int | None) -> Samples:
     values = np.asarray(data[index])
     values = values.view(np.uint8) if values.dtype == bool else values
-    return Samples(structured_to_unstructured(values) if values.dtype.names else values)
+    colours = values.dtype.names
+    return Samples(np.dstack([values[name] for name in colours]) if colours else values)
 
 
 def _other_kind(signal: Signal) -> str | None:

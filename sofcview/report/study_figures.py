@@ -1,6 +1,6 @@
 """A study's figures. The window shows these same ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib import colormaps
@@ -29,9 +29,10 @@ from sofcview.report.topology_figures import (
     draw_painting,
 )
 from sofcview.report.topology_text import descriptor_label
-from sofcview.topology.analysis import Analysis
+from sofcview.topology.analysis import TopologyAnalysis
 from sofcview.topology.components import Components
 from sofcview.topology.features import KINDS
+from sofcview.topology.pattern import Pattern
 from sofcview.topology.study import Study
 
 POSITIVE_COLOUR, NEGATIVE_COLOUR = "#d6402b", "#2166ac"
@@ -44,8 +45,9 @@ _MOST_IN_LEGEND = 48
 
 @dataclass(frozen=True)
 class Variable:
-    """What an axis or the colours show: a "feature", a "sheet" column, "condition" or "group"."""
+    """What an axis or the colours show."""
 
+    # "feature", "sheet", "component", "condition" or "group".
     source: str
     key: str = ""
 
@@ -58,6 +60,8 @@ class Variable:
         """For each image, with NaN for a blank. `None` if this is no quantity."""
         if self.source == "feature":
             return np.array([f.descriptor(self.key) for f in study.features[study.phase]], float)
+        if self.source == "component":
+            return _scores(study)[self.key]
         numbers = study.sheet.columns[self.key].numbers if self.key and study.sheet else None
         return (
             np.array(list(map(numbers.get, study.condition_of_image)), float) if numbers else None
@@ -91,7 +95,16 @@ def variables(study: Study) -> tuple[list[Variable], list[Variable]]:
     ]
     quantities = [column for column in columns if column.numbers(study) is not None]
     features = [Variable("feature", key) for key in KINDS]
+    features += [Variable("component", name) for name in _scores(study)]
     return [*features, *quantities], [CONDITION, *([GROUP] if study.clusters else []), *columns]
+
+
+def _scores(study: Study) -> dict[str, np.ndarray]:
+    return {
+        f"PC{index + 1} of the {('zeroth', 'first')[components.degree]} diagrams": scores
+        for components in filter(None, study.pca)
+        for index, scores in enumerate(components.scores.T[:2])
+    }
 
 
 def default_axes(study: Study) -> tuple[Variable, ...]:
@@ -180,6 +193,19 @@ def clustering_figure(study: Study, size: Inches = (PAGE_WIDTH, 3.0)) -> Figure:
     return figure
 
 
+def groups_figure(patterns: dict[int, Pattern], width: float) -> Figure:
+    """The paper's Figure 4b: a binarised image of each group."""
+    across = 2 if is_narrow(width) else 4
+    down = -(-len(patterns) // across)
+    simulated = any(pattern.micrograph.simulated for pattern in patterns.values())
+    figure = new_figure((width, down * (width / across + 0.2)), simulated)
+    for place, (group, pattern) in enumerate(patterns.items(), 1):
+        title = f"G{group}: {shortened(pattern.micrograph.name, 18)}"
+        phases = replace(pattern, grey=(pattern.level > 0).view(np.uint8))
+        draw_grey(figure.add_subplot(down, across, place), phases, title)
+    return figure
+
+
 def persistence_images_figure(study: Study, degree: int, size: Inches) -> Figure:
     """Each condition's mean, all on one colour scale."""
     conditions, scales = study.conditions, study.scales[study.phase]
@@ -252,7 +278,7 @@ def component_plot(
     return Plot(figure, right, points)
 
 
-def extreme_images(study: Study, components: Components, index: int) -> dict[str, Analysis]:
+def extreme_images(study: Study, components: Components, index: int) -> dict[str, TopologyAnalysis]:
     """Those with a component's lowest and highest score, read again from their files."""
     scores = components.scores[:, index]
     ends = {"Lowest": scores.argmin(), "Highest": scores.argmax()}
@@ -260,7 +286,7 @@ def extreme_images(study: Study, components: Components, index: int) -> dict[str
 
 
 def painted_figure(
-    ends: dict[str, Analysis], components: Components, index: int, width: float
+    ends: dict[str, TopologyAnalysis], components: Components, index: int, width: float
 ) -> Figure:
     """A component's regions on its `extreme_images`."""
     simulated = any(analysis.pattern.micrograph.simulated for analysis in ends.values())

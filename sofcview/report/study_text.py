@@ -12,7 +12,7 @@ from sofcview.topology.features import KINDS
 from sofcview.topology.forest import DEPTH, PIECES_PER_SIDE, ROTATIONS, TREES
 from sofcview.topology.persistence_image import cell_centres
 from sofcview.topology.settings import other_phase
-from sofcview.topology.study import Study, Summary
+from sofcview.topology.study import Study, Summary, summarise
 from sofcview.topology.study_images import MeasuredImage
 from sofcview.topology.trends import FEWEST_CONDITIONS, Trend
 
@@ -81,6 +81,22 @@ def similarity_rows(study: Study) -> list[list[str]]:
                 f"{found.deviation:.5f}" if found and found.deviation is not None else "needs 3",
             ]
         )
+    return rows
+
+
+def group_rows(study: Study) -> list[list[str]]:
+    """What sets the groups apart: the mean of each of the sheet's quantities."""
+    columns = study.sheet.columns if study.sheet else {}
+    quantities = {heading: column.numbers for heading, column in columns.items() if column.numbers}
+    if not quantities or study.clusters is None:
+        return []
+    rows = [["Mean of", *quantities]]
+    for group in sorted(set(study.clusters.groups)):
+        own = [
+            n for n, g in zip(study.conditions, study.clusters.groups, strict=True) if g == group
+        ]
+        means = (summarise([*map(numbers.get, own)]).mean for numbers in quantities.values())
+        rows.append([f"G{group}", *map(text.number, means)])
     return rows
 
 

@@ -11,7 +11,7 @@ from sofcview.core.errors import InputError
 from sofcview.core.image_setup import ImageSetup
 from sofcview.files import folders
 from sofcview.projects.commands import numbers, option, setup_arguments
-from sofcview.topology.analysis import Analysis
+from sofcview.topology.analysis import TopologyAnalysis
 from sofcview.topology.settings import (
     BUILT_IN,
     Region,
@@ -24,7 +24,10 @@ from sofcview.topology.study_images import StudyImage
 
 
 def topology_command(
-    analyses: Sequence[Analysis], source: object, region: Region, mask_file: Path | None = None
+    analyses: Sequence[TopologyAnalysis],
+    source: object,
+    region: Region,
+    mask_file: Path | None = None,
 ) -> list[str]:
     """For one image's phases. Where they share other images' scales, it repeats the first alone."""
     first = analyses[0]
@@ -82,7 +85,7 @@ def _setup_json(image: StudyImage) -> str:
     return json.dumps(given, separators=(",", ":")) if given else ""
 
 
-def _own_scales(analysis: Analysis) -> Scales:
+def _own_scales(analysis: TopologyAnalysis) -> Scales:
     size, pattern = shared_feature_size([analysis.survey.feature_size]), analysis.pattern
     return analysis.settings.scales(size, pattern.pixel, pattern.unit)
 

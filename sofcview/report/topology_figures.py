@@ -20,7 +20,7 @@ from sofcview.report.drawing import (
     row_size,
 )
 from sofcview.report.topology_text import DIAGRAM_TITLES, QUADRANT_NAMES, per_area
-from sofcview.topology.analysis import Analysis
+from sofcview.topology.analysis import TopologyAnalysis
 from sofcview.topology.diagrams import Diagram
 from sofcview.topology.pattern import Pattern
 from sofcview.topology.settings import Scales
@@ -126,7 +126,7 @@ def preparation_figure(pattern: Pattern, width: float = PAGE_WIDTH) -> Figure:
     return figure
 
 
-def diagrams_figure(analysis: Analysis, width: float = PAGE_WIDTH) -> Figure:
+def diagrams_figure(analysis: TopologyAnalysis, width: float = PAGE_WIDTH) -> Figure:
     figure = new_figure(row_size(width, 3.0), analysis.pattern.micrograph.simulated)
     for axes, diagram in zip(panels_of(figure), analysis.diagrams, strict=True):
         counts, edges = diagram_histogram(diagram, analysis.scales)
@@ -153,7 +153,7 @@ def diagrams_figure(analysis: Analysis, width: float = PAGE_WIDTH) -> Figure:
     return figure
 
 
-def width_figure(analysis: Analysis, size: Inches = (PAGE_WIDTH, 1.9)) -> Figure:
+def width_figure(analysis: TopologyAnalysis, size: Inches = (PAGE_WIDTH, 1.9)) -> Figure:
     """The paper's Figure 3, beside the rings' diameters."""
     figure = new_figure(size, analysis.pattern.micrograph.simulated)
     widths, rings = panels_of(figure)
@@ -182,7 +182,7 @@ def width_figure(analysis: Analysis, size: Inches = (PAGE_WIDTH, 1.9)) -> Figure
     return figure
 
 
-def disorder_figure(analysis: Analysis, width: float = PAGE_WIDTH) -> Figure:
+def disorder_figure(analysis: TopologyAnalysis, width: float = PAGE_WIDTH) -> Figure:
     pattern = analysis.pattern
     figure = _two_pictures(pattern, width)
     left, right = panels_of(figure)

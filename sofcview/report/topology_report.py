@@ -32,12 +32,13 @@ from sofcview.report.drawing import is_narrow, row_size
 from sofcview.report.provenance_text import record_table
 from sofcview.report.study_figures import CONDITION, Variable
 from sofcview.report.topology_commands import study_command
-from sofcview.topology.analysis import Analysis
+from sofcview.topology.analysis import TopologyAnalysis
 from sofcview.topology.features import KINDS
 from sofcview.topology.settings import BUILT_IN, Scales, TopologySettings
 from sofcview.topology.study import Study
 
 _TABLE_HALVES = [[key for key, kind in KINDS.items() if kind.degree == degree] for degree in (0, 1)]
+_MOST_GROUPS_SHOWN = 12
 _TREND_METHOD = (
     "Trends are Spearman's rank correlations over the conditions' means. Their p values come from "
     "permuting the conditions, and allow for the number of features tried."
@@ -49,7 +50,9 @@ _ENGINES = {
 }
 
 
-def topology_document(analyses: Sequence[Analysis], arguments: Sequence[str] = ()) -> Document:
+def topology_document(
+    analyses: Sequence[TopologyAnalysis], arguments: Sequence[str] = ()
+) -> Document:
     """Of one image's phases. `arguments` are those of the command that repeats it, if known."""
     first, pattern = analyses[0], analyses[0].pattern
     simulated = pattern.micrograph.simulated
@@ -85,7 +88,7 @@ def topology_document(analyses: Sequence[Analysis], arguments: Sequence[str] = (
     return Document("Persistent homology of an image", first.name, blocks, sheets)
 
 
-def _phase_blocks(analysis: Analysis) -> list[Block]:
+def _phase_blocks(analysis: TopologyAnalysis) -> list[Block]:
     phase = analysis.phase
     return [
         Heading(f"Diagrams of the {phase} phase"),
@@ -187,12 +190,25 @@ def _similarity_blocks(study: Study) -> list[Block]:
         Heading("Which conditions are alike"),
         Text(study_text.clustering_statement(study)),
         *[tree] * bool(study.clusters),
+        *_group_blocks(study),
         *[Table(study_text.similarity_rows(study))] * any(study.similarity.values()),
         *(
             Picture(f"persistence_images_{degree}", partial(_persistence_images, study, degree))
             for degree in (0, 1)
         ),
     ]
+
+
+def _group_blocks(study: Study) -> list[Block]:
+    blocks: list[Block] = [Table(rows)] if (rows := study_text.group_rows(study)) else []
+    if not 1 < len(typical := study.typical_images()) <= _MOST_GROUPS_SHOWN:
+        return blocks
+    try:
+        patterns = {group: study.analysis(index).pattern for group, index in typical.items()}
+    except InputError as error:
+        return [*captions(f"The groups' images are not shown. {error}"), *blocks]
+    draw = partial(study_figures.groups_figure, patterns)
+    return [Picture("groups", draw, "Each group's most typical image, binarised."), *blocks]
 
 
 def _persistence_images(study: Study, degree: int, width: float) -> Figure:

@@ -8,7 +8,7 @@ import numpy as np
 
 from sofcview.core.version import __version__
 from sofcview.files.checksums import file_checksums
-from sofcview.topology.analysis import Analysis
+from sofcview.topology.analysis import TopologyAnalysis
 from sofcview.topology.features import KINDS, Features
 from sofcview.topology.pattern import Pattern
 from sofcview.topology.settings import Scales, TopologySettings
@@ -70,7 +70,7 @@ def feature_rows(by_phase: Mapping[str, Features | None], unit: str) -> list[lis
     return rows
 
 
-def selection_statement(analysis: Analysis, selection: dict[int, np.ndarray]) -> str:
+def selection_statement(analysis: TopologyAnalysis, selection: dict[int, np.ndarray]) -> str:
     """What the chosen pairs of each diagram are."""
     parts = []
     for degree, chosen in selection.items():
@@ -118,14 +118,16 @@ def preparation_statement(pattern: Pattern) -> str:
     masked = 1 - pattern.area_px / pattern.level.size
     extent = f"{width} × {height} pixels {size} from ({left}, {top})"
     extent += f", {100 * masked:.2g} % masked." if masked else "."
-    if (recipe := pattern.recipe) is None:
+    if (binarisation := pattern.binarisation) is None:
         return f"{extent} A two-level image, taken as it is."
-    background = "smooth shading removed" if recipe.background_px is None else "background kept"
-    if recipe.background_px:
-        background = f"a background of σ {recipe.background_px:.3g} pixels removed"
+    background = (
+        "smooth shading removed" if binarisation.background_px is None else "background kept"
+    )
+    if binarisation.background_px:
+        background = f"a background of σ {binarisation.background_px:.3g} pixels removed"
     return (
-        f"{extent} Blurred by σ {recipe.blur_px:.2g} pixels, {background}, threshold "
-        f"{recipe.threshold:+.2f}, specks under {recipe.speck_area_px} pixels removed."
+        f"{extent} Blurred by σ {binarisation.blur_px:.2g} pixels, {background}, threshold "
+        f"{binarisation.threshold:+.2f}, specks under {binarisation.speck_area_px} pixels removed."
     )
 
 
@@ -176,7 +178,7 @@ def pattern_document(pattern: Pattern) -> dict[str, Any]:
         "simulated": pattern.micrograph.simulated,
         "crop": pattern.crop,
         "masked_share": 1 - pattern.area_px / pattern.level.size,
-        "preparation": pattern.recipe and asdict(pattern.recipe),
+        "preparation": pattern.binarisation and asdict(pattern.binarisation),
     }
 
 
@@ -212,7 +214,7 @@ def checksums_record(of_pixels: str, of_files: dict[str, str]) -> dict[str, str]
     return {"pixels_sha256": of_pixels, "file_sha256": "", "beside_sha256": ""} | of_files
 
 
-def _provenance_record(analysis: Analysis) -> dict[str, str]:
+def _provenance_record(analysis: TopologyAnalysis) -> dict[str, str]:
     image = analysis.pattern.micrograph
     return {
         "warnings": " ".join(analysis.notices().values()),
@@ -232,7 +234,7 @@ def as_rows(records: Sequence[dict[str, object]]) -> list[list[object]]:
     return [list(records[0]), *(list(record.values()) for record in records)]
 
 
-def feature_table(analyses: Sequence[Analysis]) -> list[list[object]]:
+def feature_table(analyses: Sequence[TopologyAnalysis]) -> list[list[object]]:
     return as_rows(
         [
             {
@@ -247,7 +249,7 @@ def feature_table(analyses: Sequence[Analysis]) -> list[list[object]]:
     )
 
 
-def pair_table(analyses: Sequence[Analysis]) -> Iterator[Sequence[object]]:
+def pair_table(analyses: Sequence[TopologyAnalysis]) -> Iterator[Sequence[object]]:
     """The finite pairs of one image, each with its pixel in the micrograph."""
     first, unit = analyses[0], analyses[0].pattern.unit
     record = {"image": first.name, **_provenance_record(first), "sofcview": __version__}
@@ -264,7 +266,7 @@ def pair_table(analyses: Sequence[Analysis]) -> Iterator[Sequence[object]]:
     yield from beside_first((row for each in analyses for row in _pair_rows(each)), record)
 
 
-def _pair_rows(analysis: Analysis) -> Iterator[list]:
+def _pair_rows(analysis: TopologyAnalysis) -> Iterator[list]:
     pattern, (left, top, width, height) = analysis.pattern, analysis.pattern.crop
     for diagram in analysis.diagrams:
         finite = diagram.only(np.isfinite(diagram.deaths))

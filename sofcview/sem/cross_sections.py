@@ -94,11 +94,6 @@ def elastic_tables(material: Material, quantiles: int = 1024) -> tuple[np.ndarra
     return 1 / cumulative[:, -1], np.array(cosines)
 
 
-def transport_mean_free_path_nm(material: Material) -> np.ndarray:
-    """At each of `ENERGIES_EV`: the path over which an electron forgets its heading."""
-    return 1 / (_collisions_per_nm(material) @ (1 - np.cos(_ANGLES)))
-
-
 def stopping_power_ev_per_nm(material: Material, energy_ev: np.ndarray) -> np.ndarray:
     """Bethe's law with Joy and Luo's correction for low energies, summed over the elements."""
     z = material.atomic_numbers

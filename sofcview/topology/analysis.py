@@ -19,7 +19,7 @@ _DISORDER_BLUR_FEATURE_SIZES = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Analysis:
+class TopologyAnalysis:
     pattern: Pattern
     phase: str
     settings: TopologySettings
@@ -44,7 +44,7 @@ class Analysis:
         distance_px = signed_distance_px(self.pattern, self.phase, self.settings)
         return Landscape(distance_px, self.pattern.valid, self.pattern.pixel)
 
-    def with_scales(self, scales: Scales) -> "Analysis":
+    def with_scales(self, scales: Scales) -> "TopologyAnalysis":
         other = replace(self, scales=scales)
         if "landscape" in vars(self):
             vars(other)["landscape"] = self.landscape
@@ -94,8 +94,8 @@ class Analysis:
 
 def analyse(
     pattern: Pattern, phase: str, settings: TopologySettings, progress: Progress = SILENT
-) -> Analysis:
+) -> TopologyAnalysis:
     """With the scales that follow this image alone."""
     found = survey(pattern, check_phase(phase), settings, progress)
     scales = settings.scales(shared_feature_size([found.feature_size]), pattern.pixel, pattern.unit)
-    return Analysis(pattern, phase, settings, found, scales)
+    return TopologyAnalysis(pattern, phase, settings, found, scales)

@@ -22,7 +22,7 @@ _SHADING_TERMS = np.nonzero(np.indices((_SHADING_DEGREE + 1,) * 2).sum(axis=0) <
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Binarisation:
     """What was done to one image."""
 
     blur_px: float
@@ -70,7 +70,7 @@ def binarise(
     valid: np.ndarray | None,
     preparation: Preparation,
     usual_blur_px: float | None = None,
-) -> tuple[np.ndarray, Recipe]:
+) -> tuple[np.ndarray, Binarisation]:
     """About -1 and 1 inside the phases; its zeros place the boundary between pixels."""
     sample = _Sample(grey.shape, valid)
     centre, spread = float(sample(grey).mean(dtype=float)), float(sample(grey).std(dtype=float))
@@ -101,7 +101,7 @@ def binarise(
     level[level == 0] = 1e-6
     speck_area_px = round(np.pi * (_SPECK_RADIUS_PER_BLUR * blur_px) ** 2)
     _remove_specks(level, valid, speck_area_px)
-    return level, Recipe(
+    return level, Binarisation(
         blur_px, background_px, preparation.threshold, speck_area_px, spectrum.noise_share < 0.95
     )
 

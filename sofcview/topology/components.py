@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sofcview.core.errors import InputError
-from sofcview.topology.analysis import Analysis
+from sofcview.topology.analysis import TopologyAnalysis
 from sofcview.topology.persistence_image import values_at_pairs
 from sofcview.topology.regions import PHASE
 
@@ -24,7 +24,7 @@ class Components:
     # Indexed (image, component).
     scores: np.ndarray
 
-    def paint(self, component: int, analysis: Analysis) -> np.ndarray:
+    def paint(self, component: int, analysis: TopologyAnalysis) -> np.ndarray:
         """1 where the image has pairs in the component's positive region, -1 in its negative."""
         diagram = self.diagrams[component]
         values = values_at_pairs(diagram, analysis.diagrams[self.degree], analysis.scales)

@@ -8,7 +8,7 @@ from PIL import Image
 from sofcview.core.errors import InputError
 from sofcview.core.image_setup import Box
 from sofcview.core.micrograph import Micrograph
-from sofcview.topology.binarise import Recipe, binarise, field_of_two_levels
+from sofcview.topology.binarise import Binarisation, binarise, field_of_two_levels
 from sofcview.topology.settings import Preparation, Region
 
 SMALLEST_SIDE_PX = 8
@@ -32,7 +32,7 @@ class Pattern:
     pixel: float
     unit: str
     # `None` for a two-level image taken as it is.
-    recipe: Recipe | None
+    binarisation: Binarisation | None
 
     def field(self, phase: str) -> np.ndarray:
         """Negative inside `phase`."""
@@ -75,12 +75,12 @@ class Pattern:
         found = {each.name: each.message for each in micrograph.notices + micrograph.objections}
         if self.unit == "px":
             found["no_pixel_size"] = f"{name}: the pixel size is unknown, so lengths are in pixels."
-        if self.recipe is not None and _has_two_levels(self.grey):
+        if self.binarisation is not None and _has_two_levels(self.grey):
             found["two_levels"] = (
                 f"{name} has two grey levels and was smoothed like any image; the binary option "
                 "takes it as it is."
             )
-        if self.recipe is not None and not self.recipe.has_pattern:
+        if self.binarisation is not None and not self.binarisation.has_pattern:
             found["no_pattern"] = f"{name} shows little but noise; check its binarisation."
         elif width is not None and width < _NARROWEST_RELIABLE_PX * self.pixel:
             found["coarse_pixels"] = (
@@ -122,18 +122,18 @@ def prepare(
             f"{name}: a binary image has two grey levels, but this has {len(np.unique(seen))}."
         )
 
-    recipe = None
+    binarisation = None
     if preparation.binary:
         level = _resampled(field_of_two_levels(grey > seen.min(), valid), shape)
         level[level == 0] = 1e-6
     grey = _resampled(grey, shape)
     valid = None if valid is None else _resampled(valid, shape) > 0.99
     if not preparation.binary:
-        level, recipe = binarise(grey, valid, preparation)
+        level, binarisation = binarise(grey, valid, preparation)
     pixel, unit = (micrograph.pixel_nm or 1) / zoom, "px" if micrograph.pixel_nm is None else "nm"
-    pattern = Pattern(micrograph, crop, grey, level, valid, pixel, unit, recipe)
+    pattern = Pattern(micrograph, crop, grey, level, valid, pixel, unit, binarisation)
     if not pattern.has_both_phases():
-        is_noise = recipe is not None and not recipe.has_pattern
+        is_noise = binarisation is not None and not binarisation.has_pattern
         cause = (
             "it shows little but noise" if is_noise else "use less denoising or another threshold"
         )

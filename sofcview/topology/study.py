@@ -13,7 +13,7 @@ from sofcview.core.progress import SILENT, Progress
 from sofcview.core.threads import parallel_map
 from sofcview.files.conditions import ConditionsSheet
 from sofcview.topology import clustering, components, forest
-from sofcview.topology.analysis import Analysis
+from sofcview.topology.analysis import TopologyAnalysis
 from sofcview.topology.features import KINDS, Features, features_of
 from sofcview.topology.pattern import prepare
 from sofcview.topology.persistence_image import persistence_image
@@ -127,13 +127,26 @@ class Study:
         features = [self.features[phase][index] for index in members]
         return summarise([f.descriptor(key) if per_area else f.values[key] for f in features])
 
-    def analysis(self, index: int) -> Analysis:
+    def typical_images(self) -> dict[int, int]:
+        """By group, the index of the image whose zeroth diagram is nearest the group's mean."""
+        if self.clusters is None:
+            return {}
+        group_of = dict(zip(self.conditions, self.clusters.groups, strict=True))
+        groups, typical = np.array([group_of[name] for name in self.condition_of_image]), {}
+        for group in sorted(set(self.clusters.groups)):
+            members = np.flatnonzero(groups == group)
+            vectors = self.persistence_images[0][members]
+            apart = np.linalg.norm(vectors - vectors.mean(axis=0), axis=(1, 2))
+            typical[group] = int(members[apart.argmin()])
+        return typical
+
+    def analysis(self, index: int) -> TopologyAnalysis:
         """One image again, with its pictures, exactly as the study saw it."""
         image, found = self.images[index].image, self.images[index].surveys[self.phase]
         pattern = prepare(image.open(), self.settings.preparation, image.region, self.pixel_nm)
         if pattern.micrograph.checksum != self.images[index].checksum:
             raise InputError(f"{self.images[index].name} has changed; run the study again.")
-        return Analysis(pattern, self.phase, self.settings, found, self.scales[self.phase])
+        return TopologyAnalysis(pattern, self.phase, self.settings, found, self.scales[self.phase])
 
     def classify(
         self, conditions: Sequence[str] | None = None, seed: int = 0, progress: Progress = SILENT

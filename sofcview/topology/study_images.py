@@ -114,10 +114,12 @@ def _measure_pieces(
         return survey(piece, phase, settings) if _is_usable(piece) else None
 
     found = {AS_SET: [measure(piece) for piece in pieces]}
-    if pattern.recipe is None:
+    if pattern.binarisation is None:
         return found
-    preparation, background_px = settings.preparation, pattern.recipe.background_px
-    usual_blur_px = preparation.denoise and pattern.recipe.blur_px * zoom / preparation.denoise
+    preparation, background_px = settings.preparation, pattern.binarisation.background_px
+    usual_blur_px = (
+        preparation.denoise and pattern.binarisation.blur_px * zoom / preparation.denoise
+    )
     preparation = replace(preparation, background_px=background_px and max(background_px * zoom, 1))
     for name, vary in OTHER_BINARISATIONS.items():
         found[name] = []

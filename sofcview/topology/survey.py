@@ -43,7 +43,7 @@ class Survey:
 
 def counts_whole_pixels(pattern: Pattern, settings: TopologySettings) -> bool:
     """A grey image tells where between two pixels the boundary lies; the paper ignores that."""
-    return pattern.recipe is None or settings.literal
+    return pattern.binarisation is None or settings.literal
 
 
 def signed_distance_px(pattern: Pattern, phase: str, settings: TopologySettings) -> np.ndarray:
@@ -82,7 +82,7 @@ def survey(
         # By the image's own scales, so that those chosen later need no picture.
         floor = TopologySettings().scales(size, pixel, pattern.unit).lifetime_floor
         arc_weights = edges.arc_weights(first, Landscape(distance_px, valid, pixel), size, floor)
-        if pattern.recipe is None:
+        if pattern.binarisation is None:
             # Between pixel centres, twice the birth overstates a width by up to a pixel.
             distance_px = distance_to_boundary(pattern.field(phase), valid)
         more = stripes.middle_line_points(distance_px)

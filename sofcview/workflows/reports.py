@@ -78,14 +78,14 @@ def document_of(
 
 def _topology_document(subject: Any, arguments: Sequence[str]) -> "Document":
     from sofcview.report.topology_report import study_document, topology_document
-    from sofcview.topology.analysis import Analysis as Topology
+    from sofcview.topology.analysis import TopologyAnalysis
     from sofcview.topology.study import Study
 
     if isinstance(subject, Study):
         return study_document(subject)
     analyses = list(subject) if isinstance(subject, Sequence) else [subject]
     images = {
-        each.pattern.micrograph.checksum if isinstance(each, Topology) else None
+        each.pattern.micrograph.checksum if isinstance(each, TopologyAnalysis) else None
         for each in analyses
     }
     if len(images) != 1 or None in images:

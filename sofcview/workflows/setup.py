@@ -11,7 +11,6 @@ from sofcview.core.gpu import NOT_INSTALLED
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.settings import Settings, settings_file
 from sofcview.files.access import require_writable, writing
-from sofcview.sem.backscatter import transport_gpu_problem
 from sofcview.sem.materials import CGO, MATERIALS, NICKEL, Material
 from sofcview.sem.nebula import cstool
 from sofcview.sem.nebula.install import check_material_file, find_programs, identify, material_file
@@ -108,6 +107,9 @@ def _try(subject: str, look: Callable[[], object]) -> Finding:
 
 
 def _gpu() -> str:
+    # It loads Numba, which nothing else here needs.
+    from sofcview.sem.backscatter import transport_gpu_problem
+
     problem = transport_gpu_problem()
     if problem is not None:
         advice = f" It needs an NVIDIA GPU. {how_to_get('cuda')}" * (problem == NOT_INSTALLED)

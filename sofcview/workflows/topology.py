@@ -14,7 +14,7 @@ from sofcview.core.threads import parallel_map
 from sofcview.files.access import StrPath
 from sofcview.files.folders import mask_beside
 from sofcview.files.images import read_image
-from sofcview.topology.analysis import Analysis, analyse
+from sofcview.topology.analysis import TopologyAnalysis, analyse
 from sofcview.topology.pattern import Pattern, prepare
 from sofcview.topology.settings import Region, Scales, TopologySettings, shared_feature_size
 from sofcview.topology.survey import Survey
@@ -55,7 +55,7 @@ def analyse_topology(
     settings: TopologySettings | None = ...,
     region: Region | None = ...,
     progress: Progress = ...,
-) -> Analysis: ...
+) -> TopologyAnalysis: ...
 @overload
 def analyse_topology(
     images: list[Source] | tuple[Source, ...],
@@ -64,7 +64,7 @@ def analyse_topology(
     settings: TopologySettings | None = ...,
     region: Region | None = ...,
     progress: Progress = ...,
-) -> list[Analysis]: ...
+) -> list[TopologyAnalysis]: ...
 def analyse_topology(
     images: Source | list[Source] | tuple[Source, ...],
     pixel_nm: float | None = None,
@@ -72,14 +72,14 @@ def analyse_topology(
     settings: TopologySettings | None = None,
     region: Region | None = None,
     progress: Progress = SILENT,
-) -> Analysis | list[Analysis]:
+) -> TopologyAnalysis | list[TopologyAnalysis]:
     """One image, or a list of them, which then share their scales.
 
     For another frame or a calibration by hand, give an image as `read_image(path, setup=...)`.
     """
     chosen, setup = settings or TopologySettings(), ImageSetup(pixel_nm=pixel_nm)
 
-    def analyse_one(source: Source) -> Analysis:
+    def analyse_one(source: Source) -> TopologyAnalysis:
         return analyse(pattern_of(source, chosen, setup, region), phase, chosen, progress.muted())
 
     if not isinstance(images, list | tuple):

@@ -17,13 +17,13 @@ from sofcview.report.document import Document
 from sofcview.report.study_figures import CONDITION, Variable
 from sofcview.report.topology_report import study_document, topology_document
 from sofcview.topology import homcloud_engine
-from sofcview.topology.analysis import Analysis
+from sofcview.topology.analysis import TopologyAnalysis
 from sofcview.topology.study import Study
 from sofcview.workflows.reports import file_stems, save_figure, save_report
 
 _PHASE_FIGURES = ("diagrams", "widths", "disorder")
 _STUDY_FIGURES = (
-    *("scatter", "trend", "importances", "clustering"),
+    *("scatter", "trend", "importances", "clustering", "groups"),
     *("persistence_images_0", "persistence_images_1"),
     *("pca_0", "pca_1", "pca_0_painted", "pca_1_painted"),
 )
@@ -49,7 +49,9 @@ def _reports(also: Sequence[str]) -> list[str]:
     return [f"report.{kind}" for kind in dict.fromkeys(("pdf", *also))]
 
 
-def save_pdgm(analysis: Analysis, path: Path, overwrite: bool, progress: Progress = SILENT) -> None:
+def save_pdgm(
+    analysis: TopologyAnalysis, path: Path, overwrite: bool, progress: Progress = SILENT
+) -> None:
     """HomCloud's own file. A mask enters it as pixels that never join the phase."""
     filtration = analysis.landscape.distance_px * analysis.pattern.pixel
     if analysis.pattern.valid is not None:
@@ -79,7 +81,7 @@ def image_stems(names: Sequence[str]) -> list[str]:
 
 
 def save_topology(
-    analyses: Analysis | Sequence[Analysis],
+    analyses: TopologyAnalysis | Sequence[TopologyAnalysis],
     folder: StrPath,
     overwrite: bool = False,
     progress: Progress = SILENT,
@@ -92,7 +94,10 @@ def save_topology(
     `also` may name "html" and "xlsx", for reports beside the PDF. `commands` has the arguments
     that repeat each image, for the record.
     """
-    analyses, folder = [analyses] if isinstance(analyses, Analysis) else analyses, Path(folder)
+    analyses, folder = (
+        [analyses] if isinstance(analyses, TopologyAnalysis) else analyses,
+        Path(folder),
+    )
     images = [list(group) for _, group in groupby(analyses, lambda analysis: analysis.pattern)]
     names, phases = [image[0].name for image in images], {each.phase for each in analyses}
     for path in topology_files(folder, names, list(phases), analyses[0].settings.engine, also):

@@ -15,7 +15,7 @@ from sofcview.core.lengths import parse_size_nm
 from sofcview.gui import style
 from sofcview.gui.topology.choices import TopologyChoices
 from sofcview.topology import homcloud_engine
-from sofcview.topology.binarise import Recipe
+from sofcview.topology.binarise import Binarisation
 from sofcview.topology.settings import ENGINES, Preparation, Scales, TopologySettings
 
 # The background slider's steps to a doubling of σ.
@@ -78,19 +78,21 @@ class PreparationBox(QGroupBox):
         choices.changed.connect(self._show_choices)
         self._show_choices()
 
-    def show_recipe(self, recipe: Recipe | None) -> None:
+    def show_binarisation(self, binarisation: Binarisation | None) -> None:
         texts = ["", "", ""]
-        if recipe is not None:
-            background = "shading" if recipe.background_px is None else "kept"
+        if binarisation is not None:
+            background = "shading" if binarisation.background_px is None else "kept"
             texts = [
-                f"σ {recipe.background_px:.3g} px" if recipe.background_px else background,
-                f"σ {recipe.blur_px:.2g} px",
-                f"{recipe.threshold:+.2f}",
+                f"σ {binarisation.background_px:.3g} px"
+                if binarisation.background_px
+                else background,
+                f"σ {binarisation.blur_px:.2g} px",
+                f"{binarisation.threshold:+.2f}",
             ]
-            if recipe.background_px and self.background_kind.currentIndex() == 0:
+            if binarisation.background_px and self.background_kind.currentIndex() == 0:
                 with QSignalBlocker(self.background):
                     self.background.setValue(
-                        round(_STEPS_PER_OCTAVE * math.log2(recipe.background_px))
+                        round(_STEPS_PER_OCTAVE * math.log2(binarisation.background_px))
                     )
         for label, text in zip(self._values, texts, strict=True):
             label.setText(text)

@@ -18,12 +18,12 @@ from sofcview.report.document import Document
 from sofcview.report.topology_commands import topology_command
 from sofcview.report.topology_report import topology_document
 from sofcview.topology import homcloud_engine
-from sofcview.topology.analysis import Analysis
+from sofcview.topology.analysis import TopologyAnalysis
 from sofcview.topology.settings import PHASES
 from sofcview.workflows import topology_exports as workflow
 from sofcview.workflows.reports import save_figure
 
-_FIGURES: dict[str, Callable[[Analysis], Figure]] = {
+_FIGURES: dict[str, Callable[[TopologyAnalysis], Figure]] = {
     "binarisation": lambda analysis: topology_figures.preparation_figure(analysis.pattern),
     "diagrams": topology_figures.diagrams_figure,
     "widths": topology_figures.width_figure,
@@ -62,7 +62,7 @@ class TopologyExports(ExportActions):
         return self._model.entry
 
     @property
-    def _analyses(self) -> list[Analysis]:
+    def _analyses(self) -> list[TopologyAnalysis]:
         """The chosen phase first."""
         return sorted(
             self._model.analyses.values(), key=lambda each: each is not self._model.analysis

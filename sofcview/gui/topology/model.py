@@ -12,7 +12,7 @@ from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.pictures import open_source
 from sofcview.gui.topology.choices import TopologyChoices
 from sofcview.projects.library import Entry
-from sofcview.topology.analysis import Analysis, analyse
+from sofcview.topology.analysis import TopologyAnalysis, analyse
 from sofcview.topology.pattern import Pattern, for_pattern, prepare
 from sofcview.topology.settings import Region, other_phase, shared_feature_size
 from sofcview.topology.study import Study
@@ -32,14 +32,14 @@ class TopologyModel(QObject):
         self._as_read: Micrograph | None = None
         self.pattern: Pattern | None = None
         # By phase; the chosen one arrives first.
-        self.analyses: dict[str, Analysis] = {}
+        self.analyses: dict[str, TopologyAnalysis] = {}
         self.failure: BaseException | None = None
         self._inputs: tuple = ()
         # While a slider moves, jobs that have been overtaken wait here and then give up.
         self._turn = Lock()
 
     @property
-    def analysis(self) -> Analysis | None:
+    def analysis(self) -> TopologyAnalysis | None:
         return self.analyses.get(self._choices.phase)
 
     @property
@@ -84,7 +84,7 @@ class TopologyModel(QObject):
         facts = (entry.setup.for_patterns(), entry.region) if entry else ()
         return entry, *facts, settings.preparation, settings.preset, settings.engine
 
-    def _scaled(self, analysis: Analysis) -> Analysis:
+    def _scaled(self, analysis: TopologyAnalysis) -> TopologyAnalysis:
         size, pixel = shared_feature_size([analysis.survey.feature_size]), analysis.pattern.pixel
         if (study := self.study) is not None:
             size, pixel = study.feature_sizes[analysis.phase], study.pixel_nm or 1
@@ -138,7 +138,7 @@ class TopologyModel(QObject):
         self.pattern = pattern
         self.changed.emit()
 
-    def _learn_analysis(self, analysis: Analysis) -> None:
+    def _learn_analysis(self, analysis: TopologyAnalysis) -> None:
         self.analyses = self.analyses | {analysis.phase: self._scaled(analysis)}
         self.changed.emit()
 

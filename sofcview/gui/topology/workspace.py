@@ -32,7 +32,7 @@ from sofcview.gui.welcome import Welcome
 from sofcview.projects.library import Entry
 from sofcview.report import topology_text as text
 from sofcview.report.topology_figures import width_figure
-from sofcview.topology.analysis import Analysis
+from sofcview.topology.analysis import TopologyAnalysis
 from sofcview.topology.features import KINDS
 from sofcview.topology.settings import PHASES
 from sofcview.workflows.sample_study import sample_image
@@ -53,7 +53,7 @@ class TopologyWorkspace(QStackedWidget):
         self._pool, self._images, self._choices = pool, images, choices
         self.model = TopologyModel(pool, choices)
         self.exports = TopologyExports(self.model, saver)
-        self._drawn: Analysis | None = None
+        self._drawn: TopologyAnalysis | None = None
         self._drawn_entry: Entry | None = None
         self.selection: Selection = {}
         self.welcome = Welcome(
@@ -159,7 +159,7 @@ class TopologyWorkspace(QStackedWidget):
         self.image_pane.show_pattern(
             model.pattern, self._choices.phase, analysis.survey.area_share if analysis else None
         )
-        self.preparation.show_recipe(model.pattern.recipe if model.pattern else None)
+        self.preparation.show_binarisation(model.pattern.binarisation if model.pattern else None)
         self._draw_table()
         if model.failure is not None:
             self.banner.say_failure(model.failure)
@@ -171,7 +171,7 @@ class TopologyWorkspace(QStackedWidget):
             )
             self._drawn, self._drawn_entry = analysis, entry
 
-    def _draw_analysis(self, analysis: Analysis | None, wipe: bool) -> None:
+    def _draw_analysis(self, analysis: TopologyAnalysis | None, wipe: bool) -> None:
         """While a slider moves, the last diagrams stay, greyed, until the next are ready."""
         for widget in (*self.diagram_views, self.table):
             widget.setEnabled(analysis is not None)
@@ -218,7 +218,7 @@ class TopologyWorkspace(QStackedWidget):
                 f"{text.comparability(scales)}"
             )
 
-    def _draw_notices(self, analysis: Analysis) -> None:
+    def _draw_notices(self, analysis: TopologyAnalysis) -> None:
         notices = {k: line for k, line in analysis.notices().items() if k not in SHOWN_NOTICES}
         lines = [
             LENGTHS_IN_PIXELS if name == "no_pixel_size" else line for name, line in notices.items()
@@ -249,7 +249,9 @@ class TopologyWorkspace(QStackedWidget):
     def _select_at(self, row: int, column: int) -> None:
         self._select(lambda analysis: {d: analysis.pairs_at(d, row, column) for d in (0, 1)})
 
-    def _select(self, choose: Callable[[Analysis], Selection], kind: str | None = None) -> None:
+    def _select(
+        self, choose: Callable[[TopologyAnalysis], Selection], kind: str | None = None
+    ) -> None:
         self._choices.picked, analysis = kind, self.model.analysis
         if kind is None:
             self.table.clearSelection()
