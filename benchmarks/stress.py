@@ -30,6 +30,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QFileDialog,
+    QGraphicsView,
     QInputDialog,
     QMessageBox,
     QPushButton,
@@ -41,13 +42,12 @@ from scipy import ndimage
 from stress_checks import check_window
 
 import sofcview
-from sofcview.gui import saving
+from sofcview.gui import copying, saving
 from sofcview.gui.application import make_application
 from sofcview.gui.calibration_bar import PixelSizeField
 from sofcview.gui.drawing_canvas import DrawingCanvas
-from sofcview.gui.figure_pane import FigurePane
 from sofcview.gui.main_window import MainWindow
-from sofcview.gui.view3d.volume_view import VolumeView
+from sofcview.gui.style import Picture
 from sofcview.topology.sample_patterns import pattern_image
 
 # How often each is done. `quit` is added for the last quarter of a run.
@@ -55,7 +55,7 @@ WEIGHTS = {
     "open": 7, "step": 12, "switch": 10, "cancel": 5, "undo": 6, "redo": 3, "remove": 3,
     "regroup": 2, "close": 1, "save": 1, "reopen": 1, "move_file": 0.5, "type_size": 5,
     "click": 18, "choose": 9, "slide": 3, "drag": 6, "turn_page": 3, "export": 3, "wait": 4,
-    "compare": 1,
+    "compare": 1, "press": 3, "study": 0.5,
 }  # fmt: skip
 # These take minutes, or need other programs.
 _AVOIDED = ("Try ", "Train", "Set up Nebula", "Nebula", "HomCloud", "paper")
@@ -191,6 +191,10 @@ class Stress:
                 box.setCurrentIndex(index := self.random.randrange(box.count()))
                 box.activated.emit(index)
 
+    def study(self):
+        self.window.open_study(self.folder / "inputs" / "runs")
+        self.wait(10)
+
     def type_size(self):
         for field in self._one(PixelSizeField):
             field.selectAll()
@@ -218,8 +222,14 @@ class Stress:
             slider.setValue(slider.value() + self.random.randint(-8, 8))
 
     def drag(self):
-        for widget in self._one(self._pick((DrawingCanvas,) * 3 + (VolumeView, FigurePane))):
-            self._drag_over(widget.viewport() if isinstance(widget, DrawingCanvas) else widget)
+        for widget in self._one(self._pick((DrawingCanvas, DrawingCanvas, QGraphicsView, Picture))):
+            self._drag_over(widget.viewport() if isinstance(widget, QGraphicsView) else widget)
+
+    def press(self):
+        keys = Qt.Key.Key_Plus, Qt.Key.Key_Minus, Qt.Key.Key_Left, Qt.Key.Key_0, Qt.Key.Key_Return
+        for widget in self._one(self._pick((QGraphicsView, Picture, QTableView))):
+            QTest.keyClick(widget, self._pick(keys))
+            copying.copy(widget)
 
     def turn_page(self):
         for bar in self._one(QTabBar):

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeySequence
 from PySide6.QtWidgets import (
@@ -264,7 +265,8 @@ class MainWindow(QMainWindow):
         self._follow_workspace()
         return self.study
 
-    def _reconstruct_simulated(self, image: Micrograph) -> None:
+    def _reconstruct_simulated(self, image: Micrograph, true_phases: np.ndarray) -> None:
+        self.reconstruct.true_phases[image.checksum] = true_phases
         # Runs differ in their materials, so each is a sample of its own.
         self.images.add_image(image, f"Simulated {image.name.lower()}")
         self.show_workspace("Reconstruct")

@@ -97,6 +97,13 @@ class Canvas(pyqtgraph.GraphicsView):
         if resized:
             self.fit()
 
+    def move_with(self, other: "Canvas") -> None:
+        """Either follows when the user zooms or pans the other."""
+        for leader, follower in ((self.view, other.view), (other.view, self.view)):
+            leader.sigRangeChangedManually.connect(
+                lambda _, a=leader, b=follower: b.setRange(a.viewRect(), padding=0)
+            )
+
     def fit(self) -> None:
         self.view.setRange(self.picture.boundingRect(), padding=0.01)
 

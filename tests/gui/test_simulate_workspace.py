@@ -47,7 +47,8 @@ def test_a_run_goes_to_reconstruct_and_stays_marked(window, workspace, until, sa
     assert window.reconstruct.isVisible()
     until(lambda: window.reconstruct.model.findings.volume)
     phases = window.reconstruct.model.findings.analysis.pictures.images[0].phases
-    assert np.mean(phases == run.top_slice.labels[0]) > 0.93
+    assert (right := np.mean(phases == run.top_slice.labels[0])) > 0.93
+    assert f"{100 * right:.1f} % of it right" in window.reconstruct.banner.text()
     save_as(tmp_path / "phases.tif")
     window.exports.phase_map.trigger()
     until((tmp_path / "phases.tif").exists)

@@ -126,6 +126,13 @@ def test_crop_mask_and_their_undoing(qtbot, topology, settle, save_as, tmp_path)
     assert read_mask(saved)[abs(grid((260, 300)) - (70 - 45j)) < 3].all()
 
 
+def test_the_two_pictures_zoom_together(qtbot, topology):
+    original, binarised = topology.image_pane.canvases
+    width = binarised.view.viewRect().width()
+    qtbot.keyClick(original, Qt.Key.Key_Plus)
+    assert binarised.view.viewRect().width() == pytest.approx(0.8 * width, rel=0.02)
+
+
 def test_settings_take_effect_at_once(qtbot, topology, settle):
     share = topology.model.analysis.survey.area_share
     topology.preparation.threshold.setValue(60)

@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from sofcview.core.errors import NoPixelSizeError, UnsuitableImageError
 from sofcview.core.image_setup import ImageSetup
-from sofcview.core.phases import Phase
+from sofcview.core.phases import LEGEND, Phase
 from sofcview.gui import style
 from sofcview.gui.calibration_bar import SHOWN_NOTICES
 from sofcview.gui.image_list import ImageList
@@ -53,6 +55,8 @@ class ReconstructWorkspace(QWidget):
     def __init__(self, pool: JobPool, saver: Saver, images: ImageList, session: Session) -> None:
         super().__init__()
         self.model = ReconstructModel(pool, session)
+        # By checksum, for the images that Simulate has sent.
+        self.true_phases: dict[str, np.ndarray] = {}
         self._drawn = Findings()
         self._drawn_entry: Entry | None = None
         self._notice_lines: list[str] = []
@@ -200,7 +204,7 @@ class ReconstructWorkspace(QWidget):
         # The last lines stay while the numbers are made again, or the picture would jump under
         # the brush.
         if found.result is not None:
-            self._notice_lines = self._lines_about(found.result)
+            self._notice_lines = self._lines_about(found.result) + self._check_against_truth(found)
         is_continued = self.model.pooled[0].volume_choices.continues_image
         lines = self._notice_lines + [CONTINUED] * is_continued
         failure, say = found.failure, self.banner.say
@@ -237,6 +241,20 @@ class ReconstructWorkspace(QWidget):
             action = f"Use {pixel_nm:.5g} nm for the whole sample"
             self._way_out = partial(self.facts.share, giver, siblings)
         self.banner.say("\n".join(lines), "prompt", action)
+
+    def _check_against_truth(self, found: Findings) -> list[str]:
+        source = self._entry.source
+        truth = None if isinstance(source, Path) else self.true_phases.get(source.checksum)
+        phases = found.analysis.pictures.images[found.place].phases if found.analysis else None
+        if truth is None or phases is None or phases.shape != truth.shape:
+            return []
+        shares = ", ".join(
+            f"{LEGEND.names[phase].lower()} {np.mean(truth == phase):.3f}" for phase in Phase
+        )
+        right = 100 * np.mean(phases == truth)
+        return [
+            f"This simulated face is truly {shares}. The phase map has {right:.1f} % of it right."
+        ]
 
     def _lines_about(self, result: Result) -> list[str]:
         # The strokes on this image are known; those that carry over from another are not.

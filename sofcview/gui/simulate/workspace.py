@@ -42,7 +42,8 @@ _PREVIEW_DELAY_MS = 30
 
 
 class SimulateWorkspace(QWidget):
-    image_sent = Signal(object)
+    # The image, and the true phases of its face.
+    image_sent = Signal(object, object)
     previewed = Signal()
 
     def __init__(self, pool: JobPool, saver: Saver, reconstruct: ReconstructModel) -> None:
@@ -80,9 +81,7 @@ class SimulateWorkspace(QWidget):
         self.run_list.setup_button.clicked.connect(self._set_up_nebula)
         self.run_list.save_button.clicked.connect(self._save_image)
         self.run_list.command_button.clicked.connect(self._copy_commands)
-        self.run_list.reconstruct_button.clicked.connect(
-            lambda: self.image_sent.emit(self._chosen_image())
-        )
+        self.run_list.reconstruct_button.clicked.connect(self._send_image)
         reconstruct.changed.connect(self._follow_reconstruct)
         self._clear_pictures("Preparing the simulator…")
         self._show_measured(None)
@@ -270,13 +269,14 @@ class SimulateWorkspace(QWidget):
         self.nebula_dialog = NebulaDialog(self, self._pool, names)
         self.nebula_dialog.show()
 
-    def _chosen_image(self) -> Micrograph:
+    def _send_image(self) -> None:
         run = self.run_list.chosen
-        assert run is not None and run.image is not None
-        return run.image
+        assert run is not None and run.top_slice is not None
+        self.image_sent.emit(run.image, run.top_slice.labels[0])
 
     def _save_image(self) -> None:
-        image = self._chosen_image()
+        image = self.run_list.chosen.image if self.run_list.chosen else None
+        assert image is not None
         suggestion = Path.home() / f"simulated {image.name.lower()}.tif"
         self._saver.save(
             "image",

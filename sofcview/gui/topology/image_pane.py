@@ -55,10 +55,8 @@ class ImagePane(QWidget):
         self.marks_box = MarksBox()
         self.uncrop_button.clicked.connect(lambda: self._emit(crop=None))
         self.unmask_button.clicked.connect(lambda: self._emit(mask=np.zeros(self._shape, bool)))
-        for canvas, other in (self.canvases, self.canvases[::-1]):
-            canvas.view.sigRangeChangedManually.connect(
-                lambda _, a=canvas, b=other: b.show_area(a.view.viewRect())
-            )
+        self.original.move_with(self.binarised)
+        for canvas in self.canvases:
             canvas.double_clicked.connect(lambda: self._fit() if self._tool == INSPECT else None)
             canvas.crop_dragged.connect(self._crop)
             canvas.clicked.connect(self._click)

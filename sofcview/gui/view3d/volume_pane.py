@@ -32,12 +32,7 @@ class VolumePane(QWidget):
         for other in self.displays[1:]:
             other.view.turned.connect(self.view.turn)
             self.view.turned.connect(other.view.turn)
-            self.displays[0].slice_canvas.view.sigRangeChangedManually.connect(
-                lambda _, other=other: _follow(other, self.displays[0])
-            )
-            other.slice_canvas.view.sigRangeChangedManually.connect(
-                lambda _, other=other: _follow(self.displays[0], other)
-            )
+            other.slice_canvas.move_with(self.displays[0].slice_canvas)
 
         self.whole_box = QCheckBox("Whole")
         self.whole_box.setToolTip("Draw all of the volume, more coarsely, in place of one corner.")
@@ -175,7 +170,3 @@ class VolumePane(QWidget):
         self.no_3d_reason.say(f"No 3D view: {reason}. Slices, numbers and exports work.", "warning")
         self.mode.setCurrentText(ONE_SLICE)
         self.mode.setEnabled(False)
-
-
-def _follow(follower: VolumeDisplay, leader: VolumeDisplay) -> None:
-    follower.slice_canvas.view.setRange(leader.slice_canvas.view.viewRect(), padding=0)
