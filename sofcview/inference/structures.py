@@ -69,8 +69,8 @@ class FittedStructures(ShapeVerdict):
             message = (
                 f"{stretch.image}: its grains are {stretch.ratio:.2f} times as long as wide, at "
                 f"{stretch.degrees:.0f}° to the rows. The method takes the sample to be the same "
-                "in every direction, so all but the fractions are less sure. If the section was tilted, "
-                "correct for that."
+                "in every direction, so all but the fractions are less sure. If the section "
+                "was tilted, correct for that."
             )
             notices.append(Notice("anisotropic", message))
         if (favoured := self.favoured) not in (None, self.used):
