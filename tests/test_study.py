@@ -200,7 +200,7 @@ def test_a_folder_of_images_and_a_sheet_give_the_feature_that_follows_it(tmp_pat
     along = {trend.feature: trend for trend in study.trends["Temperature"]}
     assert (along["width"].rho, along["length"].rho) == (1, -1)
     assert along["width"].p < 0.01 and study.trends["Shelf"][0].p > 0.05
-    assert "No feature follows Shelf" in trend_statement(study)
+    assert trend_statement(study).count("could be chance") == 1
     assert [each.key for each in default_axes(study)] == ["Temperature", "width"]
 
 

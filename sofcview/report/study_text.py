@@ -140,7 +140,7 @@ def trend_statement(study: Study) -> str:
         name = KINDS[best.feature].label.lower()
         evidence = f"ρ = {_rho_text(best)}, {best.conditions} conditions, {_p_text(best)}"
         if best.p > _SIGNIFICANT:
-            return f"No feature follows {heading} beyond chance; closest is {name} ({evidence})."
+            return f"Closest to {heading} is {name}, but that could be chance ({evidence})."
         way = "rise" if best.rho > 0 else "fall"
         return f"The feature that follows {heading} best is {name}: its values {way} ({evidence})."
 

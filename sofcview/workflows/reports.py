@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 Subject: TypeAlias = (
     "Reconstruction | Analysis | Row | SampleRows | Overview | Comparison | Study"
-    " | topology.Analysis | Sequence[topology.Analysis] | Document"
+    " | topology.TopologyAnalysis | Sequence[topology.TopologyAnalysis] | Document"
 )
 REPORT_SUFFIXES = (".pdf", ".html", ".xlsx", ".csv")
 FIGURE_KINDS = ("svg", "png")

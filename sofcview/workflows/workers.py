@@ -51,7 +51,7 @@ def run_tasks(
 def _threads(task: Callable[[int], Result], workers: int | None) -> Iterator[Submit]:
     # Each task spreads over all cores itself; the others fill the gaps that it leaves.
     with ThreadPoolExecutor(workers or 2 + core_count() // 8) as pool:
-        yield partial(pool.submit, task)
+        yield lambda index: pool.submit(task, index)
 
 
 @contextmanager
