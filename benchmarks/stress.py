@@ -3,7 +3,6 @@
 It needs a display. The seed fixes the choices, but not how far each job has got when they are made.
 """
 
-import ctypes
 import faulthandler
 import gc
 import logging
@@ -345,12 +344,10 @@ def _is_offered(text):
 
 
 def resting_megabytes(stress):
-    """With an empty project and no job, and after the allocator has given back what is free."""
+    """With an empty project and no job."""
     stress.do(stress.window.project_actions.new.trigger)
     stress.do(stress.settle)
     gc.collect()
-    if sys.platform == "linux":
-        ctypes.CDLL(None).malloc_trim(0)
     return round(psutil.Process().memory_info().rss / 1e6)
 
 

@@ -1,7 +1,9 @@
 """Starting the window."""
 
+import ctypes
 import logging
 import os
+import platform
 import signal
 import sys
 from collections.abc import Sequence
@@ -17,6 +19,7 @@ from sofcview.gui.bug_report import reporting_faults
 from sofcview.gui.layout_memory import remembered_theme, remembered_workspace
 from sofcview.gui.main_window import MainWindow
 
+_M_ARENA_MAX = -8
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
@@ -27,6 +30,9 @@ def has_display() -> bool:
 def make_application() -> QApplication:
     # Each call into Qt gives up the GIL. By default a busy job would then keep it for 5 ms.
     sys.setswitchinterval(0.0002)
+    if platform.libc_ver()[0] == "glibc":
+        # Each job's thread would otherwise keep a heap of its own, with up to 64 MB of it unused.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
     application = QApplication.instance() or QApplication(["sofcview"])
     assert isinstance(application, QApplication)
     application.setDesktopFileName("sofcview")

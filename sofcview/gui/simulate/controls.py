@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QComboBox, QPushButton, QVBoxLayout, QWidget
 
 from sofcview.gui import style
 from sofcview.gui.simulate.fields import MaterialField, SliderField, group, number_box
+from sofcview.inference.suitability import SMALLEST_SIDE
 from sofcview.sem.microscope import MAX_ELECTRONS, Microscope, Specimen
 
 FROM_MODEL, FROM_RECONSTRUCT, FROM_FILE = "The stochastic model", "Reconstruct's volume", "A file"
@@ -56,6 +57,8 @@ class Controls(QWidget):
             self._volume_form.addRow(title, field)
         self._size_row = style.row(self.voxel, self.side)
         self._volume_form.addRow("Voxel, image side", self._size_row)
+        self.too_small = style.label(f"Reconstruct needs at least {SMALLEST_SIDE} px.", "hint")
+        self._volume_form.addRow(self.too_small)
         self._volume_form.addRow("Seed", self.seed)
         microscope, form = group("Microscope")
         form.addRow("Voltage", self.kv)
@@ -74,6 +77,7 @@ class Controls(QWidget):
         layout.addStretch()
 
         self.source.currentIndexChanged.connect(self._show_source)
+        self.side.valueChanged.connect(self._show_source)
         boxes = (self.voxel, self.seed, self.electrons, *self.angles, self.threshold)
         for changed in (
             self.source.currentIndexChanged,
@@ -107,5 +111,7 @@ class Controls(QWidget):
         for field in self.model_fields.values():
             self._volume_form.setRowVisible(field, source == FROM_MODEL)
         self._volume_form.setRowVisible(self._size_row, source == FROM_MODEL)
+        is_small = source == FROM_MODEL and self.side.value() < SMALLEST_SIDE
+        self._volume_form.setRowVisible(self.too_small, is_small)
         self._volume_form.setRowVisible(self.file_button, source == FROM_FILE)
         self._volume_form.setRowVisible(self.source_note, source != FROM_MODEL)
