@@ -6,7 +6,6 @@ It paints itself: five of pyqtgraph's plots would take longer than the rest of a
 import math
 from collections.abc import Sequence
 
-import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QSizePolicy
@@ -68,8 +67,10 @@ class IntervalPlot(style.Picture):
         area = QRectF(self.rect()).adjusted(_LEFT + 0.5, _TOP, -2, -8)
         low, high = self._range()
 
+        bottom, scale = area.bottom(), area.height() / (high - low)
+
         def y(value: float) -> float:
-            return float(np.interp(value, (low, high), (area.bottom(), area.top())))
+            return bottom - scale * (min(max(value, low), high) - low)
 
         painter.drawLine(area.topLeft(), area.bottomLeft())
         beside = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter

@@ -13,7 +13,6 @@ from sofcview.gui.volumes.dialog import LabelsDialog
 from sofcview.projects.overview import Status
 from sofcview.projects.project_file import ProjectFile
 from sofcview.projects.result import Level
-from sofcview.workflows import analyse
 
 FINE = Parameters.from_fractions(0.3, 0.28, 4, 2, 4, 2)
 
@@ -42,7 +41,7 @@ def test_a_saved_project_reopens_elsewhere_with_nothing_computed(
     window.close()
     moved = shutil.move(week, week.with_name("moved"))
 
-    monkeypatch.setattr(analyse, "look_at", lambda *_: pytest.fail("it was computed again"))
+    monkeypatch.setattr("sofcview.workflows.predict.look_at", None)
     other = open_window()
     other.open_paths([moved / "week.sofc"])
     model = other.reconstruct.model
