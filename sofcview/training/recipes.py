@@ -11,10 +11,9 @@ import numpy as np
 import torch
 
 from sofcview.core.progress import Progress
-from sofcview.files.model_folders import DEFAULT_MODEL, find_model
+from sofcview.files.model_folders import CALIBRATION_FILE, DEFAULT_MODEL, find_model, model_checksum
 from sofcview.files.records import write_record
 from sofcview.inference.calibration import Calibration, ErrorModel
-from sofcview.inference.model import CALIBRATION_FILE
 from sofcview.inference.networks import Networks
 from sofcview.inference.paper_model import draw_corners, run_on_cutouts, valid_parameters
 from sofcview.inference.parameter_fit import to_vector
@@ -75,7 +74,7 @@ class Workshop:
             progress.part(0.88, 1),
         )
         return {
-            "started_from": Networks(default).checksum,
+            "started_from": model_checksum(default),
             "simulated_images": taught,
             "emulated_images": len(own + wide),
             "refining_steps": steps,
