@@ -1,4 +1,7 @@
-"""Jobs on volumes: `volumes.py [jobs] [largest] [peers]`. The last needs the extra 'peers'."""
+"""Jobs on volumes: `volumes.py [jobs] [largest] [peers] [slowest_peer]`.
+
+The last two need the extra 'peers'.
+"""
 
 from functools import partial
 
@@ -99,11 +102,14 @@ def largest(folder):
 def peers(_folder):
     areas_and_tpb(anode(200))
     against("geodesic tortuosities of 200³", anode(200), "geodesic_tortuosity", by_dijkstra3d, "2")
+    against("tortuosity factors of 128³", anode(128), "tortuosity_factor", by_taufactor, "3")
+
+
+def slowest_peer(_folder):
+    """TauFactor takes minutes for each phase, so it gets the best connected."""
     tau = "tortuosity_factor", by_taufactor, "3"
-    against("tortuosity factors of 128³", anode(128), *tau)
-    # TauFactor takes minutes for all three, so it gets the best connected.
     against("of 256³, the peer's for the ceramic alone", anode(256), *tau, [sofcview.Phase.CERAMIC])
 
 
 if __name__ == "__main__":
-    in_scratch(jobs, largest, peers)
+    in_scratch(jobs, largest, peers, slowest_peer)
