@@ -39,7 +39,7 @@ window.write_inputs(pathlib.Path(sys.argv[1]))
 def write_inputs(folder):
     from science import picture
 
-    sofcview.write_image(picture(*size((1536, 2048, 30), (128, 128, 100))), folder / "large.tif")
+    sofcview.write_image(picture(*size((1536, 2048, 30), (128, 128, 150))), folder / "large.tif")
     anode = sofcview.Parameters.from_fractions(0.3, 0.3, 2, 1.9, 2, 1.9)
     for seed in range(2):
         volume = sofcview.generate(anode, size(200, 32), 50.0, seed)

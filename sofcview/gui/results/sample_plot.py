@@ -53,10 +53,10 @@ class SamplePlot(FixedPlot):
                         }
                     )
             if key and (mean := sample.mean(key)):
-                means.append((place + 0.27, mean[0].value, mean[0].high - mean[0].value))
+                means.append((place + 0.27, mean[0].value, mean[0].low, mean[0].high))
         self.dots.setData(spots)
-        x, y, reach = np.reshape(means, (-1, 3)).T
-        self._means.setData(x=x, y=y, height=2 * reach)
+        x, y, low, high = np.reshape(means, (-1, 4)).T
+        self._means.setData(x=x, y=y, top=high - y, bottom=y - low)
         self._centres.setData(x, y)
         half = max(6, _LETTERS_ALONG_THE_AXIS // max(2 * len(samples), 1))
         names = [

@@ -181,9 +181,9 @@ class ResultsWorkspace(QWidget):
         for action in self.exports.actions:
             action.setEnabled(any(row.result for row in rows))
         if not is_running:
-            done = sum(row.result is not None for row in rows)
+            done, model = sum(row.result is not None for row in rows), self._session.project.model
             self.progress_text.setText(
-                f"{done} of {len(rows)} have a current result."
+                f"{done} of {len(rows)} have a current result, with the model {model}."
                 if rows
                 else "Open some images first."
             )
