@@ -176,7 +176,7 @@ def compare(window, watch, folder):
 
 def study(window, watch, folder):
     seconds = watch.until(
-        lambda: window.study and window.study.scatter.figure.is_drawn,
+        lambda: window.study and window.study.tabs.currentWidget().figure.is_drawn,
         partial(window.open_study, folder / "study"),
     )
     report("the simulated study, 84 images of 512², to its plot", f"{seconds:.1f} s")

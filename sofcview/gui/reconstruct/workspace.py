@@ -157,6 +157,7 @@ class ReconstructWorkspace(QWidget):
             return
         if model.entry is not self._drawn_entry:
             self._drawn_entry, self._notice_lines, before = model.entry, [], Findings()
+        if found.micrograph is None:
             self.image_pane.clear()
         # The setup's places are in the file's pixels, which the project's picture is not.
         entry = replace(model.entry, setup=ImageSetup()) if found.is_missing else model.entry
