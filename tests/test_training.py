@@ -57,7 +57,7 @@ print(json.dumps([a.tolist() for a in (
 
 @needs_torch
 def test_a_cancelled_training_carries_on_to_a_listed_model(cli, anode_png):
-    order, stop, first_run = Order(LAB, effort=0.02), Event(), {}
+    order, stop, first_run = Order(LAB, effort=0.01), Event(), {}
 
     def stop_in_the_second_network(network, losses):
         first_run[network] = losses

@@ -75,7 +75,7 @@ MEAN_CHORD = Descriptor(
 GEODESIC_TORTUOSITY = Descriptor(
     "geodesic_tortuosity",
     "Geodesic tortuosity",
-    "Geodesic",
+    "Geodesic tortuosity",
     "",
     "The mean shortest path through the phase from one face to the opposite one, with 26 "
     "neighbours, over the straight distance. It is not the diffusion tortuosity factor.",
