@@ -16,7 +16,7 @@ from sofcview.gui.fixed_plot import small_font
 from sofcview.gui.theme import ACCENT, INK, Theme
 
 # In points: the room for the ticks' labels and the title, and the least between two ticks.
-_LEFT, _TOP, _TICK_GAP = 38, 24, 24
+_LEFT, _TOP, _TICK_GAP = 38, 32, 24
 
 
 class IntervalPlot(style.Picture):
@@ -62,8 +62,8 @@ class IntervalPlot(style.Picture):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(small_font())
         painter.setPen(QColor(INK))
-        title = self.accessibleName()
-        painter.drawText(QRectF(0, 0, self.width(), _TOP - 4), Qt.AlignmentFlag.AlignCenter, title)
+        centred = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+        painter.drawText(QRectF(0, 0, self.width(), _TOP - 4), centred, self.accessibleName())
         area = QRectF(self.rect()).adjusted(_LEFT + 0.5, _TOP, -2, -8)
         low, high = self._range()
 
