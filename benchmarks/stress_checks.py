@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from sofcview.projects.provenance import recipe_of
@@ -21,13 +22,16 @@ def check_window(window, pictures):
         "Study": _study,
         "Simulate": _simulate,
     }
+    # A page is shown 10 ms after the job that loaded it, so a promise gets a second look.
+    if _empty_promises(window):
+        QTest.qWait(100)
+    assert not (promises := _empty_promises(window)), f"stuck at {promises}"
     entry = window.images.current
     assert (entry is None) == (not window.images.entries)
     assert entry is None or entry in window.images.entries
     for label in window.findChildren(QLabel):
         if label.isVisible():
             assert not label.text().startswith("Unexpected"), label.text()
-            assert window.pool.jobs or label.text() not in _PROMISES, f"stuck at {label.text()}"
     workspace = getattr(window, window.workspace.lower())
     if workspace is None or not workspace.isVisible():
         return False
@@ -35,6 +39,11 @@ def check_window(window, pictures):
         pictures[entry.source] if isinstance(entry.source, Path) else entry.source.pixels
     )
     return checks[window.workspace](window, workspace, entry, pixels)
+
+
+def _empty_promises(window):
+    shown = [label.text() for label in window.findChildren(QLabel) if label.isVisible()]
+    return [text for text in shown if text in _PROMISES and not window.pool.jobs]
 
 
 def _check_picture(shown, pixels):
