@@ -95,7 +95,7 @@ def descriptor_figure(evaluation: Evaluation) -> Figure:
         axes.scatter(score.truth, score.value, color=(*LEGEND.colours, TPB_COLOUR)[row], **_DOTS)
         both = np.concatenate([score.truth, score.value])
         axes.plot(*[[both.min(), both.max()]] * 2, color="#888888", linewidth=0.6, zorder=0)
-        axes.set_title(f"{descriptor.short_label}{phase and ', '}{phase}", fontsize=7.5)
+        axes.set_title(f"{descriptor.short_label}\n{phase}".strip(), fontsize=7.5)
         axes.tick_params(labelsize=6.5)
     figure.supxlabel("True", fontsize=8)
     figure.supylabel("Predicted", fontsize=8)
