@@ -172,7 +172,7 @@ def test_format_1_opens_whole():
 
 
 KILLS = """
-import os, random, signal, sys, time
+import os, random, select, signal, sys, time
 from pathlib import Path
 from sofcview.projects.project_file import ProjectFile
 from sofcview.projects.result import Analysis
@@ -197,15 +197,20 @@ for kill in range(200):
             else:
                 file.save_as(path, project, overwrite=True)
             os.write(tell, f"{project.notes} ".encode())
-    time.sleep(rng.uniform(0.005, 0.06))
+    # Half of the kills wait for a save, so that a slow disk is tried in all its steps too.
+    if kill % 2:
+        select.select([told], [], [])
+    time.sleep(rng.uniform(0, 0.05))
     os.kill(child, signal.SIGKILL)
     assert os.waitpid(child, 0)[1] == signal.SIGKILL
     os.close(tell)
     saves = max([saves, *map(int, os.read(told, 1 << 16).split())])
     os.close(told)
     file = ProjectFile(path)
-    assert int(file.load().project.notes) >= saves
-    assert not saves or file.pictures("owner", str(saves)).images
+    # It may be ahead of what the child lived to tell.
+    stored = file.load().project.notes
+    assert int(stored) >= saves
+    assert stored == "0" or file.pictures("owner", stored).images
     assert file.last_result(entry.id) == result
 print(saves)
 """
@@ -213,7 +218,7 @@ print(saves)
 
 @needs_fork
 def test_two_hundred_kills_lose_nothing_that_was_saved(moved):
-    assert int(subprocess.check_output([sys.executable, "-c", KILLS, moved / "week.sofc"])) > 20
+    assert int(subprocess.check_output([sys.executable, "-c", KILLS, moved / "week.sofc"])) >= 100
 
 
 FULL_DISK = """
