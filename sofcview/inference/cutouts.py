@@ -1,5 +1,6 @@
 """Where the networks look at an image."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,9 +35,11 @@ def draw_cutouts(shape: tuple[int, ...], members: int, seed: int) -> list[Cutout
     side = min(_LARGEST_CUTOUT, int(0.9 * min(shape)) // STRIDE * STRIDE)
 
     def starts(length: int) -> np.ndarray:
-        count = int(np.ceil((length - side) / (side - _OVERLAP - _JITTER))) + 1
-        jitter = np.pad(rng.integers(-_JITTER // 2, _JITTER // 2, count - 2), 1)
-        return np.linspace(0, length - side, count).round().astype(int) + jitter
+        steps = math.ceil((length - side) / (side - _OVERLAP))
+        # They shift only as far as their overlap has to spare, since more of them would cost time.
+        reach = min(side - _OVERLAP - math.ceil((length - side) / steps), _JITTER) // 2
+        jitter = np.pad(rng.integers(-reach, reach + 1, steps - 1), 1)
+        return np.linspace(0, length - side, steps + 1).round().astype(int) + jitter
 
     corners = [(top, left) for top in starts(shape[0]) for left in starts(shape[1])]
     while len(corners) < _FEWEST_CUTOUTS:

@@ -16,11 +16,16 @@ from scipy import special
 from sofcview.core.phases import Phase, class_of_phase
 from sofcview.inference.network_io import INTERFACES, LAGS
 from sofcview.inference.section_statistics import SectionStatistics
-from sofcview.microstructure.excursion_model import EXPONENT_RANGE, Parameters, thresholds
+from sofcview.microstructure.excursion_model import (
+    EXPONENT_RANGE,
+    Parameters,
+    fractions_at,
+    thresholds,
+)
 
 LOG_P = [2, 4]
 # Far in a very wide interval's tails a phase would vanish, and with it every closed form.
-_BOUNDS = np.transpose([(-4, 4), (-7, 3), (-20, 20), EXPONENT_RANGE, (-20, 20), EXPONENT_RANGE])
+_LOWEST, _HIGHEST = np.transpose([(-4, 4), (-7, 3), *[(-20, 20), EXPONENT_RANGE] * 2])
 _SMALLEST_FRACTION = 0.002
 # A boundary that the section lacks would otherwise have a length that no volume can show.
 _SMALLEST_P_PER_PIXEL = 3e-4
@@ -55,8 +60,14 @@ def split_by_field(pair_chances: np.ndarray, brighter: Phase) -> tuple[np.ndarra
 
 def to_parameters(vector: np.ndarray) -> Parameters:
     """From a vector whose p are per µm."""
-    lambda_y, log_lambda_z, log_p1, p2, log_p3, p4 = np.clip(vector, *_BOUNDS).tolist()
+    lambda_y, log_lambda_z, log_p1, p2, log_p3, p4 = vector.clip(_LOWEST, _HIGHEST).tolist()
     return Parameters(lambda_y, math.exp(log_lambda_z), math.exp(log_p1), p2, math.exp(log_p3), p4)
+
+
+def to_fractions(vectors: np.ndarray) -> np.ndarray:
+    """Indexed (phase, vector)."""
+    lambda_y, log_lambda_z, *_ = vectors.clip(_LOWEST, _HIGHEST).T
+    return fractions_at(lambda_y, np.exp(log_lambda_z))
 
 
 def to_vector(parameters: Parameters) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 from sofcview.core.estimate import Z_90, Estimate
 from sofcview.core.phases import Phase
 from sofcview.inference.calibration import Calibration, field_of_view_features, phase_map_features
-from sofcview.inference.parameter_fit import fit_parameters, rescaled, to_parameters
+from sofcview.inference.parameter_fit import fit_parameters, rescaled, to_fractions, to_parameters
 from sofcview.inference.section_statistics import SectionStatistics
 from sofcview.microstructure.excursion_model import Parameters
 
@@ -137,8 +137,8 @@ class Posterior:
 
     @cached_property
     def fraction_estimates(self) -> dict[Phase, Estimate]:
-        drawn = np.array([draw.fractions for draw in self.draws(2000)])
-        low, high = np.quantile(drawn, (0.05, 0.95), axis=0).tolist()
+        drawn = to_fractions(self._drawn_vectors(2000, self.covariance))
+        low, high = np.quantile(drawn, (0.05, 0.95), axis=1).tolist()
         values = self.parameters.fractions
         return {phase: Estimate(values[phase], low[phase], high[phase]) for phase in Phase}
 
@@ -154,11 +154,14 @@ class Posterior:
 
     def draws(self, count: int, covariance: np.ndarray | None = None) -> list[Parameters]:
         """Parameter sets whose vectors have exactly this mean and covariance. `count` is even."""
+        covariance = self.covariance if covariance is None else covariance
+        return list(map(to_parameters, self._drawn_vectors(count, covariance)))
+
+    def _drawn_vectors(self, count: int, covariance: np.ndarray) -> np.ndarray:
         noise = np.random.default_rng(0).standard_normal((count // 2, len(self.mean)))
         whitened = np.linalg.qr(noise).Q * np.sqrt(count / 2)
-        covariance = self.covariance if covariance is None else covariance
         offsets = whitened @ np.linalg.cholesky(covariance + 1e-14 * np.eye(len(self.mean))).T
-        return [to_parameters(self.mean + offset) for offset in (*offsets, *-offsets)]
+        return self.mean + np.vstack([offsets, -offsets])
 
 
 def images_to_halve(shrinking: np.ndarray, fixed: np.ndarray, images: float) -> list[int | None]:

@@ -6,14 +6,17 @@ half-lengths: the lag at which two points' chance of differing is half of its fi
 """
 
 import math
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PIL import Image
 from scipy import ndimage
 
 from sofcview.core.phases import Phase
+from sofcview.core.threads import parallel_map
 from sofcview.descriptors import sections
 from sofcview.descriptors.lines import lines_along, pair_counts
 from sofcview.descriptors.sections import EXCLUDED
@@ -96,38 +99,40 @@ def _cleaned(phase_map: PhaseMap, cell_nm: float, most_cells: int) -> np.ndarray
 def _local_sums(labels: np.ndarray, fractions: np.ndarray) -> np.ndarray:
     """The number of cells counted, then the sum over them of each local quantity."""
     is_phase = np.equal.outer(np.arange(len(Phase)), labels)
-    blurred = []
-    for half_lengths in _BLURS_HALF_LENGTHS:
-        shares = ndimage.gaussian_filter(
-            is_phase.astype(np.float32),
-            half_lengths * _CELLS_PER_HALF_LENGTH,
-            mode="constant",
-            truncate=3,
-            axes=(1, 2),
-        )
-        known = shares.sum(axis=0)
-        blurred.append(shares / np.maximum(known, 1e-6))
-        if len(blurred) == 2:
-            counted = (known > 0.85) & sections.counted_pixels(labels)
-    fine, middle, coarse = (
-        shares - fractions.astype(np.float32)[:, None, None] for shares in blurred
+    blurred = parallel_map(partial(_blurred, is_phase), _BLURS_HALF_LENGTHS)
+    counted = (blurred[1].sum(axis=0) > 0.85) & sections.counted_pixels(labels)
+    for shares in blurred:
+        shares /= np.maximum(shares.sum(axis=0), 1e-6)
+    weights, means = counted.ravel().astype(np.float32), np.float32(fractions)[:, None, None]
+
+    def summed(quantities: np.ndarray) -> np.ndarray:
+        return quantities.reshape(-1, labels.size) @ weights
+
+    def of_boundaries() -> list[np.ndarray]:
+        return [
+            summed(np.asarray(sections.interface_areas_per_pixel(labels))),
+            summed(sections.tpb_per_pixel2(labels)),
+            summed(blurred[0].prod(axis=0) * blurred[0]),
+            *(summed(np.square(shares - means)) for shares in blurred),
+            *(summed(np.square(shares - means) * (shares - means)) for shares in blurred[:2]),
+        ]
+
+    def of_regions() -> list[np.ndarray]:
+        return [
+            *(summed(_islands(inside)) for inside in is_phase),
+            summed(_turning(is_phase)),
+            *(summed(_turning(blurred[0] > level)) for level in _LEVELS),
+        ]
+
+    boundaries, regions = parallel_map(operator.call, (of_boundaries, of_regions))
+    return np.concatenate([[weights.sum()], *boundaries, *regions], dtype=float)
+
+
+def _blurred(is_phase: np.ndarray, half_lengths: float) -> np.ndarray:
+    sigma = half_lengths * _CELLS_PER_HALF_LENGTH
+    return ndimage.gaussian_filter(
+        is_phase.astype(np.float32), sigma, mode="constant", truncate=3, axes=(1, 2)
     )
-    triple = blurred[0].prod(axis=0)
-    quantities = [
-        *sections.interface_areas_per_pixel(labels),
-        sections.tpb_per_pixel2(labels),
-        *(triple * blurred[0]),
-        *(fine * fine),
-        *(middle * middle),
-        *(coarse * coarse),
-        *(fine * fine * fine),
-        *(middle * middle * middle),
-        *(each for inside in is_phase for each in _islands(inside)),
-        *_turning(is_phase),
-        *(each for level in _LEVELS for each in _turning(blurred[0] > level)),
-    ]
-    weights = counted.ravel().astype(np.float32)
-    return np.array([weights.sum(), *(each.ravel() @ weights for each in quantities)], float)
 
 
 def _islands(inside: np.ndarray) -> np.ndarray:
@@ -142,7 +147,7 @@ def _islands(inside: np.ndarray) -> np.ndarray:
     cut = np.unique(np.concatenate([islands[0], islands[-1], islands[:, 0], islands[:, -1], [0]]))
     values = np.array([roundness, smallness], np.float32)
     values[:, cut[areas[cut] > (4 * _CELLS_PER_HALF_LENGTH) ** 2]] = values[:, 0] = 0
-    return values[:, islands]
+    return values.take(islands, axis=1)
 
 
 def _turning(inside: np.ndarray) -> np.ndarray:

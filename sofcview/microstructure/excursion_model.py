@@ -5,10 +5,11 @@ covariance exp(-(p1 h)^p2), and Y has exp(-(p3 h)^p4).
 """
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
+from scipy import special
 
 from sofcview.core.errors import InputError
 from sofcview.core.lengths import check_size_nm
@@ -28,6 +29,13 @@ def thresholds(pore: float, nickel: float) -> tuple[float, float]:
     return -NormalDist().inv_cdf(pore / (1 - nickel)), -2 * math.log(nickel)
 
 
+def fractions_at(lambda_y: float | np.ndarray, lambda_z: float | np.ndarray) -> np.ndarray:
+    """The inverse of `thresholds`, with the phase as the first axis."""
+    nickel = np.exp(-lambda_z / 2)
+    pore = (1 - nickel) * special.ndtr(-lambda_y)
+    return np.array([pore, nickel, 1 - nickel - pore])
+
+
 @dataclass(frozen=True)
 class Parameters:
     """The model's six parameters. `p1` and `p3` are per µm."""
@@ -40,7 +48,8 @@ class Parameters:
     p4: float
 
     def __post_init__(self) -> None:
-        if not all(map(math.isfinite, astuple(self))) or min(self.lambda_z, self.p1, self.p3) <= 0:
+        is_finite = all(map(math.isfinite, vars(self).values()))
+        if not is_finite or min(self.lambda_z, self.p1, self.p3) <= 0:
             raise InputError("The parameters must be finite, and λZ, p1 and p3 above 0.")
         low, high = EXPONENT_RANGE
         if not (low <= self.p2 <= high and low <= self.p4 <= high):
@@ -61,9 +70,7 @@ class Parameters:
     @property
     def fractions(self) -> tuple[float, float, float]:
         """Expected volume fractions, in `Phase` order."""
-        nickel = math.exp(-self.lambda_z / 2)
-        pore = (1 - nickel) * NormalDist().cdf(-self.lambda_y)
-        return pore, nickel, 1 - nickel - pore
+        return tuple(fractions_at(self.lambda_y, self.lambda_z).tolist())
 
     def areas_per_um(self, voxel_nm: float) -> tuple[float, float, float]:
         """Expected surface areas in `Phase` order: exact for exponents of 2, otherwise close."""

@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from sofcview.files.access import reading
 from sofcview.inference import paper_io
-from sofcview.inference.network_io import CLASSES, STRIDE
-from sofcview.training.phase_network import PhaseNetwork, roughness_log_spreads
+from sofcview.inference.network_io import STRIDE
+from sofcview.training.phase_network import PhaseNetwork, class_chances, roughness_log_spreads
 
 # Smaller arrays are offsets and scales, which cost nothing to keep exact.
 _FEWEST_HALVED = 1024
@@ -28,7 +28,7 @@ class _Answer(nn.Module):
 
     def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         outputs = self.network(image)
-        chances = outputs.logits[:, :CLASSES].softmax(1)
+        chances = class_chances(outputs.logits)
         return chances, outputs.fractions, outputs.pair_chances, roughness_log_spreads(outputs)
 
 

@@ -53,7 +53,7 @@ class PhaseNetwork(nn.Module):
         with half_precision(enabled=torch.is_grad_enabled()):
             fine, coarser, *_ = self.unet(image)
             logits, evidence = self.head(fine).float(), self.evidence(coarser).relu()
-        chances = logits[:, :CLASSES].detach().contiguous().softmax(1)
+        chances = class_chances(logits.detach()).contiguous()
         likeliest = (chances == chances.amax(1, keepdim=True)).float()
         fractions, pairs = _log(likeliest.mean((2, 3))), _log(pair_chances(likeliest))
         mapped = logits[:, CLASSES:].sigmoid().mean((2, 3)).unflatten(1, (-1, len(INTERFACES)))
@@ -80,19 +80,24 @@ class PhaseNetwork(nn.Module):
         )
 
 
+def class_chances(logits: Tensor) -> Tensor:
+    """Softmax, written out since ONNX Runtime's is slow along any axis but the last."""
+    odds = (logits[:, :CLASSES] - logits[:, :CLASSES].amax(1, keepdim=True)).exp()
+    return odds / odds.sum(1, keepdim=True)
+
+
 def pair_chances(chances: Tensor) -> Tensor:
     """(image, lag, interface) from (image, class, row, column), as `SectionStatistics` counts."""
-    rows = []
+    rows, columns = chances.shape[2:]
+    # In a flat copy with an empty margin, a shift either way is one contiguous slice.
+    width = columns + max(LAGS)
+    flat = functional.pad(chances, (0, max(LAGS), 0, max(LAGS))).flatten(2)
+    own, by_lag = flat[..., : rows * width], []
     for lag in LAGS:
-        joint: Tensor = sum(
-            first.flatten(2) @ second.flatten(2).mT / (2 * first.shape[2] * first.shape[3])
-            for first, second in (
-                (chances[:, :, lag:], chances[:, :, :-lag]),
-                (chances[..., lag:], chances[..., :-lag]),
-            )
-        )
-        rows.append(torch.stack([joint[:, a, b] + joint[:, b, a] for a, b in INTERFACES], 1))
-    return torch.stack(rows, 1)
+        right, below = (flat[..., step : step + rows * width] for step in (lag, lag * width))
+        joint = own @ (right + below).mT / (2 * rows * columns - lag * (rows + columns))
+        by_lag.append(torch.stack([joint[:, a, b] + joint[:, b, a] for a, b in INTERFACES], 1))
+    return torch.stack(by_lag, 1)
 
 
 def loss(outputs: Outputs, classes: Tensor, with_statistics: bool) -> Tensor:
