@@ -15,12 +15,12 @@ from sofcview.core.estimate import Estimate
 from sofcview.core.progress import Progress
 from sofcview.core.volume import Volume
 from sofcview.files.checksums import fingerprint_of
+from sofcview.files.folders import sections_in
 from sofcview.inference.structures import FittedStructures
 from sofcview.microstructure.choices import structure_named
 from sofcview.projects.comparison import Comparison, Side
 from sofcview.report import comparison_text
 from sofcview.workflows.compare import compare, round_trip
-from sofcview.workflows.predict import sections_in
 from sofcview.workflows.reports import document_of
 
 

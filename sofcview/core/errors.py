@@ -12,6 +12,13 @@ class UnsuitableImageError(InputError):
 class NoPixelSizeError(InputError):
     """The window asks for it, and shows what it can meanwhile."""
 
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.cause} Type it in Reconstruct, or give --pixel-nm."
+
 
 class Cancelled(Exception):
     """The user stopped the job."""

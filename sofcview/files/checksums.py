@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from sofcview.core.micrograph import Micrograph
@@ -29,9 +30,12 @@ def fingerprint_of(path: Path, last: Fingerprint | None = None) -> Fingerprint:
         stamp = tuple(n for s in stats for n in (s.st_size, s.st_mtime_ns, s.st_ctime_ns))
         if last is not None and last.stamp == stamp:
             return last
-        return Fingerprint(
-            sha256_of([path]), stats[0].st_size, sha256_of(beside) if beside else None, stamp
-        )
+        return _hashed(path.absolute(), (*beside,), stamp)
+
+
+@lru_cache(maxsize=256)
+def _hashed(path: Path, beside: tuple[Path, ...], stamp: tuple[int, ...]) -> Fingerprint:
+    return Fingerprint(sha256_of([path]), stamp[0], sha256_of(beside) if beside else None, stamp)
 
 
 def file_checksums(image: Micrograph) -> dict[str, str]:

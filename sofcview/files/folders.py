@@ -11,6 +11,7 @@ from sofcview.core.errors import InputError
 from sofcview.files.access import reading, writing
 from sofcview.files.images import FORMAT_NAMES, IMAGE_SUFFIXES, read_picture
 from sofcview.files.ser import emi_name
+from sofcview.files.volume_formats import is_volume
 
 MASK_ENDING = ".mask.png"
 # Marks a folder of a study's results, whose figures are not micrographs.
@@ -40,10 +41,15 @@ def images_in(folder: Path) -> list[Path]:
     ]
 
 
+def sections_in(folder: Path) -> list[Path]:
+    """Its images, without the volumes that tomographers keep beside them."""
+    return [path for path in images_in(folder) if not is_volume(path, any_stack=False)]
+
+
 def conditions_in(folder: Path) -> dict[str, list[Path]]:
     """The images of each subfolder that has any."""
     subfolders = (p for p in visible_entries(folder) if not (p / STUDY_RESULT_FILE).exists())
-    return {path.name: images for path in subfolders if (images := images_in(path))}
+    return {path.name: images for path in subfolders if (images := sections_in(path))}
 
 
 def require_conditions(folder: Path) -> dict[str, list[Path]]:
@@ -52,7 +58,7 @@ def require_conditions(folder: Path) -> dict[str, list[Path]]:
         raise InputError(f"{folder}: no such folder.")
     if conditions := conditions_in(folder):
         return conditions
-    if len(images := images_in(folder)) < 2:
+    if len(images := sections_in(folder)) < 2:
         raise InputError(
             f"{folder}: a study needs several images ({FORMAT_NAMES}), in the folder or in a "
             "subfolder for each condition."

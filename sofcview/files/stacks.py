@@ -6,7 +6,6 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -25,13 +24,8 @@ from sofcview.files.access import reading
 from sofcview.files.folders import images_in
 from sofcview.files.header import Scale
 from sofcview.files.images import read_picture
+from sofcview.files.volume_formats import MRC_SUFFIXES, RAW_SUFFIXES
 
-RAW_SUFFIXES = (".raw", ".bin", ".dat", ".vol")
-# What these hold is never a single image.
-ONLY_VOLUME_SUFFIXES = (".npy", ".vti", ".vtk", ".mhd", *RAW_SUFFIXES)
-_MRC_SUFFIXES = (".mrc", ".mrcs", ".rec", ".map")
-STACK_SUFFIXES = (".tif", ".tiff", *_MRC_SUFFIXES, *ONLY_VOLUME_SUFFIXES)
-_MOST_DETECTORS, _MOST_FRAMES = 4, 63
 _VTK_TIMEOUT_S = 600
 _META_TYPES = {
     "MET_UCHAR": "u1", "MET_CHAR": "i1", "MET_USHORT": "u2", "MET_SHORT": "i2",
@@ -65,7 +59,7 @@ def read_stack(
             stack = Stack(np.load(path, mmap_mode="r"))
         elif suffix in (".vti", ".vtk"):
             stack = _read_vtk(path)
-        elif suffix in _MRC_SUFFIXES:
+        elif suffix in MRC_SUFFIXES:
             stack = _read_mrc(path)
         elif suffix == ".mhd":
             stack = _read_meta_image(path)
@@ -82,19 +76,6 @@ def read_stack(
         if stack.values.dtype.kind not in "iubf":
             raise InputError(f"it holds values of type {stack.values.dtype}, which are no labels.")
         return stack
-
-
-def is_volume(path: Path, any_stack: bool) -> bool:
-    """A TIFF of many pages may also be a microscope's frames. With `any_stack`, it is a volume."""
-    suffix = path.suffix.lower()
-    if suffix not in (".tif", ".tiff"):
-        return path.is_file() and suffix in (STACK_SUFFIXES if any_stack else ONLY_VOLUME_SUFFIXES)
-    with suppress(InputError), reading(path), tifffile.TiffFile(path) as tiff:
-        pages = max(len(tiff.pages), (tiff.imagej_metadata or {}).get("images", 1))
-        return pages > (
-            _MOST_DETECTORS if any_stack else _MOST_FRAMES
-        ) or "kind" in tiff_files.read_own_facts(tiff)
-    return False
 
 
 def _read_tiff(path: Path) -> Stack:

@@ -19,7 +19,7 @@ from sofcview.core.micrograph import Micrograph
 from sofcview.core.resources import ICON, SAMPLE_IMAGE
 from sofcview.files.folders import conditions_in, images_in
 from sofcview.files.images import FORMAT_NAMES
-from sofcview.files.stacks import is_volume
+from sofcview.files.volume_formats import is_volume
 from sofcview.gui import saving
 from sofcview.gui.desktop import Desktop
 from sofcview.gui.file_menu import FileMenu

@@ -16,7 +16,7 @@ from sofcview.core.progress import Progress
 from sofcview.core.volume import Volume
 from sofcview.files.access import require_not_source
 from sofcview.files.images import IMAGE_SUFFIXES
-from sofcview.files.stacks import STACK_SUFFIXES
+from sofcview.files.volume_formats import STACK_SUFFIXES
 from sofcview.gui.jobs import Job, JobPool
 from sofcview.projects.commands import command_line
 

@@ -16,7 +16,7 @@ from sofcview.inference.intervals import Intervals, Source
 from sofcview.inference.phase_maps import phase_map_at
 from sofcview.inference.prediction import Prediction
 from sofcview.inference.structures import FittedStructures
-from sofcview.microstructure.choices import VolumeChoices
+from sofcview.microstructure.choices import CONTINUED, VolumeChoices
 from sofcview.microstructure.continuation import continued
 from sofcview.projects.result import FitCheck
 
@@ -84,8 +84,7 @@ class Reconstruction:
             )
             notices.append(Notice("near_percolation_threshold", message))
         if self.choices.continues_image:
-            message = "The top face is the phase map. What lies beneath is one possibility of many."
-            notices.append(Notice("continued_image", message))
+            notices.append(Notice("continued_image", CONTINUED))
         return notices
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from sofcview.core.errors import InputError
+from sofcview.core.errors import NoPixelSizeError
 from sofcview.core.estimate import Notice
 from sofcview.core.micrograph import Micrograph
 from sofcview.core.progress import SILENT, Progress
@@ -29,7 +29,7 @@ class Section:
     @property
     def pixel_nm(self) -> float:
         if self.micrograph.pixel_nm is None:
-            raise missing_pixel_size(self.micrograph)
+            raise NoPixelSizeError(f"{self.micrograph.name}: the pixel size is not in the file.")
         return self.micrograph.pixel_nm
 
     @property
@@ -43,12 +43,6 @@ class Section:
     @property
     def pores_only(self) -> bool:
         return suitability.hides_the_solids(self.segmentation)
-
-
-def missing_pixel_size(micrograph: Micrograph) -> InputError:
-    return InputError(
-        f"{micrograph.name}: the pixel size is not in the file; give it with --pixel-nm."
-    )
 
 
 @serial_blas()

@@ -5,6 +5,8 @@ from enum import Enum
 
 from sofcview.core.errors import InputError
 
+CONTINUED = "The top face is the phase map. What lies beneath is one possibility of many."
+
 
 class Structure(Enum):
     """The two 3D models."""

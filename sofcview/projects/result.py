@@ -48,11 +48,6 @@ class Statements:
     # How the models were fitted; then the details that a methods paragraph leaves out.
     methods: list[str]
 
-    @property
-    def fitting(self) -> str:
-        """Some stored results have it between two of the other statements."""
-        return self.methods[0].rpartition(self.solids)[2].partition(self.structure)[0].strip()
-
 
 @dataclass(frozen=True)
 class Result:

@@ -65,8 +65,8 @@ def _material(results: Sequence[Result]) -> str:
 
 def _fitting(result: Result) -> list[str]:
     """Sentence by sentence, so that what several results share is said once."""
-    words = result.statements.fitting.replace("arXiv:2510.20502", "ref. [@anode]").removesuffix(".")
-    return [f"{sentence}." for sentence in words.split(". ")]
+    words = result.statements.methods[0].replace("arXiv:2510.20502", "ref. [@anode]")
+    return [f"{sentence}." for sentence in words.removesuffix(".").split(". ")]
 
 
 def _sources(results: Sequence[Result]) -> str:

@@ -12,7 +12,7 @@ from sofcview.core.micrograph import Micrograph
 from sofcview.core.phases import solid_named
 from sofcview.core.progress import SILENT, Progress
 from sofcview.files.access import StrPath
-from sofcview.files.folders import visible_entries
+from sofcview.files.folders import sections_in, visible_entries
 from sofcview.files.labels import LabelValues, label_pairs
 from sofcview.files.model_folders import find_model
 from sofcview.projects.bench import Bench, images_in_memory
@@ -24,7 +24,6 @@ from sofcview.projects.recipe import Recipe
 from sofcview.projects.result import Analysis, Level, Result
 from sofcview.projects.state import encode_state
 from sofcview.workflows.analyse import analyse
-from sofcview.workflows.predict import sections_in
 from sofcview.workflows.workers import run_tasks
 
 _DEEPEST_FOLDERS = 3

@@ -8,7 +8,8 @@ from sofcview.core.image_setup import ImageSetup
 from sofcview.files.access import StrPath
 from sofcview.files.frames import StackError
 from sofcview.files.images import read_image
-from sofcview.files.stacks import ONLY_VOLUME_SUFFIXES, read_stack
+from sofcview.files.stacks import read_stack
+from sofcview.files.volume_formats import ONLY_VOLUME_SUFFIXES
 from sofcview.files.volumes import stated_sides_nm
 
 

@@ -12,12 +12,10 @@ from sofcview.core.phases import Phase, class_of_phase, solid_named
 from sofcview.core.progress import SILENT, Progress
 from sofcview.files.access import StrPath
 from sofcview.files.checksums import fingerprint_of
-from sofcview.files.folders import images_in
 from sofcview.files.images import read_image
 from sofcview.files.labels import LabelValues, label_pairs
 from sofcview.files.model_folders import DEFAULT_MODEL, model_checksum
 from sofcview.files.phase_maps import read_section
-from sofcview.files.stacks import is_volume
 from sofcview.inference.model_store import load_model
 from sofcview.inference.prediction import Prediction, predict_sample
 from sofcview.inference.section import Section, look_at, segmented_section
@@ -144,7 +142,7 @@ def _require_facts(recipe: Recipe, pooled: list[Micrograph], named: bool) -> Non
         if micrograph.pixel_nm is None:
             doubts = (n.message for n in micrograph.notices if n.name == "unusable_calibration")
             cause = next(doubts, f"{micrograph.name}: the pixel size is not in the file.")
-            raise NoPixelSizeError(f"{cause} Type it in Reconstruct, or give --pixel-nm.")
+            raise NoPixelSizeError(cause)
         if named and brighter_in(recipe, micrograph) is None:
             raise InputError(
                 f"{micrograph.name}: say which solid is the brighter one, in Reconstruct or with "
@@ -168,11 +166,6 @@ def _unpainted(
 
     what = recipe.labels, micrograph.layout, recipe.model_sha256, recipe.cutout_seed
     return replace(bench.remembered(image, what, look), micrograph=micrograph)
-
-
-def sections_in(folder: Path) -> list[Path]:
-    """Its images, without the volumes that tomographers keep beside them."""
-    return [path for path in images_in(folder) if not is_volume(path, any_stack=False)]
 
 
 def _input(source: ImageSource, micrograph: Micrograph) -> ImageInput:

@@ -12,9 +12,8 @@ from sofcview.gui.reconstruct.finding_out import Findings
 from sofcview.gui.reconstruct.model import ReconstructModel
 from sofcview.gui.reconstruct.results_pane import ResultsPane
 from sofcview.gui.view3d.volume_pane import ONE_SLICE, VolumePane
-from sofcview.microstructure.choices import Structure, VolumeChoices
+from sofcview.microstructure.choices import CONTINUED, Structure, VolumeChoices
 
-CONTINUED = "The top face is the phase map. What lies beneath is one possibility of many."
 _STRUCTURES = (None, *Structure)
 
 

@@ -26,10 +26,11 @@ from sofcview.gui.reconstruct.image_pane import ImagePane
 from sofcview.gui.reconstruct.model import ReconstructModel
 from sofcview.gui.reconstruct.results_pane import ResultsPane
 from sofcview.gui.reconstruct.sketcher import PAINT
-from sofcview.gui.reconstruct.volume_side import CONTINUED, VolumeSide
+from sofcview.gui.reconstruct.volume_side import VolumeSide
 from sofcview.gui.saving import Saver
 from sofcview.gui.session import Session
 from sofcview.gui.view3d.volume_pane import VolumePane
+from sofcview.microstructure.choices import CONTINUED
 from sofcview.projects.library import Entry
 from sofcview.projects.result import Result
 
@@ -228,11 +229,12 @@ class ReconstructWorkspace(QWidget):
 
     def _ask_for_pixel_size(self, found: Findings) -> None:
         """That of the image on show, or of another that is pooled with it."""
-        # The failure names the image, and ends with advice for the command line.
-        lines, action = [f"{str(found.failure).rpartition('. ')[0]}. Go to it, and type it."], ""
+        lines, action = [], ""
         if self.model.lacks_pixel_size and found.micrograph is not None:
             causes = (n for n in found.micrograph.notices if n.name == "unusable_calibration")
             lines = [ASK_PIXEL_SIZE, *(cause.message for cause in causes)]
+        elif isinstance(found.failure, NoPixelSizeError):
+            lines = [f"{found.failure.cause} Go to it, and type it."]
         siblings = self.model.session.project.of_sample(self._entry.sample)
         typed = {
             each.setup.stated_pixel_nm: each for each in siblings if each.setup.stated_pixel_nm

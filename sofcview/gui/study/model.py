@@ -13,7 +13,6 @@ from sofcview.core.errors import InputError
 from sofcview.core.progress import Progress
 from sofcview.files.conditions import read_conditions
 from sofcview.files.folders import conditions_of, mask_beside, require_conditions
-from sofcview.files.stacks import is_volume
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.jobs import Job, JobPool
 from sofcview.gui.topology.choices import TopologyChoices
@@ -78,8 +77,7 @@ class StudyModel(QObject):
             return
         self._session.project.study_folder = folder.absolute()
         self._sheet = self._choices.study = None
-        files = (path for paths in conditions.values() for path in paths)
-        self._images.add_paths(path for path in files if not is_volume(path, any_stack=False))
+        self._images.add_paths(path for paths in conditions.values() for path in paths)
         self.run()
 
     def recall(self) -> None:
