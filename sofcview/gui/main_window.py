@@ -259,11 +259,16 @@ class MainWindow(QMainWindow):
         self.study.folder_wanted.connect(self.file_menu.ask_for_study)
         self.study.topology_wanted.connect(lambda: self.show_workspace("Topology"))
         if self._waiting_study is not None:
-            self.study.model.open(self._waiting_study)
+            # In the turn that built the workspace, this would stall the window.
+            QTimer.singleShot(30, self, self._open_waiting_study)
         else:
             self.study.model.recall()
         self._follow_workspace()
         return self.study
+
+    def _open_waiting_study(self) -> None:
+        if self.study is not None and self._waiting_study is not None:
+            self.study.model.open(self._waiting_study)
 
     def _reconstruct_simulated(self, image: Micrograph, true_phases: np.ndarray) -> None:
         self.reconstruct.true_phases[image.checksum] = true_phases

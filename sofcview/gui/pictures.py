@@ -7,6 +7,7 @@ import pyqtgraph
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
+from sofcview.core.binning import binned
 from sofcview.core.image_setup import ImageSetup
 from sofcview.core.lengths import format_length, scale_bar_um
 from sofcview.core.micrograph import Micrograph
@@ -67,6 +68,29 @@ def paint_scale_bar(
     painter.drawText(plate.adjusted(0, 0, 0, -10), Qt.AlignmentFlag.AlignCenter, text)
 
 
+class _Picture(pyqtgraph.ImageItem):
+    """Greys are averaged to the screen's pixels, several times faster than by `autoDownsample`."""
+
+    image: np.ndarray
+    _drawn_factor = 1
+
+    def _factor(self) -> int:
+        if self.image is None or self.image.ndim > 2:
+            return 1
+        return max(1, int(min(self.pixelWidth(), self.pixelHeight(), *self.image.shape)))
+
+    def viewTransformChanged(self) -> None:
+        super().viewTransformChanged()
+        if self._factor() != self._drawn_factor:
+            self.updateImage()
+
+    def render(self) -> None:
+        whole, self._drawn_factor = self.image, self._factor()
+        self.image = binned(whole, self._drawn_factor)
+        super().render()
+        self.image = whole
+
+
 class Canvas(pyqtgraph.GraphicsView):
     """One unit is one pixel of the picture. The wheel zooms, and a double click fits it again."""
 
@@ -74,7 +98,7 @@ class Canvas(pyqtgraph.GraphicsView):
         super().__init__()
         self.view = pyqtgraph.ViewBox(lockAspect=True, invertY=True, enableMenu=False)
         self.setCentralItem(self.view)
-        self.picture = pyqtgraph.ImageItem(autoDownsample=True)
+        self.picture = _Picture()
         self.view.addItem(self.picture)
         self._pixel_nm: float | None = None
         self.setMinimumSize(160, 140)

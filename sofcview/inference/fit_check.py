@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from sofcview.core.binning import binned
 from sofcview.core.phases import Phase
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.volume import Volume
 from sofcview.descriptors.distributions import line_curves
 from sofcview.descriptors.measure import CURVE_REACH_CHORDS
-from sofcview.inference.binning import binned
 from sofcview.inference.pore_filling import pores_look_filled
 from sofcview.inference.structures import FittedStructures
 from sofcview.projects.result import FitCheck

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from sofcview.inference.binning import binned, binned_mask
+from sofcview.core.binning import binned, binned_mask
 from sofcview.inference.exclusion import mask_part
 from sofcview.inference.section import Section
 

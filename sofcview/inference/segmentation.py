@@ -8,11 +8,11 @@ from scipy import ndimage
 
 from sofcview.core.progress import SILENT, Progress
 from sofcview.core.threads import blocks, parallel_map
-from sofcview.inference.binning import choose_binning
 from sofcview.inference.cutouts import Cutout, draw_cutouts
 from sofcview.inference.exclusion import included_count, included_values, mask_part, mirrored_in
 from sofcview.inference.network_io import CLASSES, GREY_RANGE, Answer
 from sofcview.inference.networks import Networks
+from sofcview.inference.scale import choose_binning
 from sofcview.inference.section_statistics import Doubts, SectionStatistics
 from sofcview.inference.view import View
 

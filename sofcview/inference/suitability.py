@@ -5,10 +5,10 @@ import numpy as np
 from sofcview.core.errors import InputError
 from sofcview.core.estimate import Notice
 from sofcview.core.micrograph import Micrograph
-from sofcview.inference.binning import SMALLEST_SIDE
 from sofcview.inference.edge_bands import find_edge_band
 from sofcview.inference.exclusion import included_count
 from sofcview.inference.network_io import CLASSES
+from sofcview.inference.scale import SMALLEST_SIDE
 from sofcview.inference.section_statistics import SectionStatistics
 from sofcview.inference.segmentation import Segmentation
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sofcview.inference.binning import binned, binned_mask, choose_binning
+from sofcview.core.binning import binned, binned_mask
 from sofcview.inference.exclusion import blanked
 from sofcview.inference.network_io import network_input
+from sofcview.inference.scale import choose_binning
 from sofcview.inference.shading import find_shading
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 
 import numpy as np
 
+from sofcview.core.binning import binned
 from sofcview.core.errors import InputError
 from sofcview.core.estimate import Notice
 from sofcview.core.phases import LEGEND, UNNAMED_LEGEND
@@ -14,7 +15,6 @@ from sofcview.core.volume import Volume
 from sofcview.descriptors.catalogue import KEY_OF_FLAT
 from sofcview.descriptors.curves import Band
 from sofcview.descriptors.sections import with_exclusions
-from sofcview.inference.binning import binned
 from sofcview.inference.intervals import Intervals
 from sofcview.inference.prediction import Prediction
 from sofcview.inference.profile import profile_of

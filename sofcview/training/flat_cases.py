@@ -10,8 +10,8 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage, spatial
 
+from sofcview.core.binning import binned
 from sofcview.core.phases import Phase
-from sofcview.inference.binning import binned
 from sofcview.microstructure.excursion_model import generate
 from sofcview.training.artefacts import clouds
 from sofcview.training.cases import Case

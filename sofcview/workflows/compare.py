@@ -14,13 +14,13 @@ from sofcview.descriptors.catalogue import MEAN_CHORD, QUICK_KEYS
 from sofcview.descriptors.measure import Measurement, check_axis, measure
 from sofcview.files.access import StrPath
 from sofcview.files.model_folders import DEFAULT_MODEL
-from sofcview.inference.binning import SMALLEST_SIDE
 from sofcview.inference.prediction import Prediction
 from sofcview.inference.reconstruction import (
     Reconstruction,
     default_voxel_nm,
     reconstruct_in_stages,
 )
+from sofcview.inference.scale import SMALLEST_SIDE
 from sofcview.inference.structures import FittedStructures
 from sofcview.microstructure.choices import VolumeChoices
 from sofcview.projects.comparison import Comparison, Side

@@ -66,7 +66,9 @@ def export_volume(
         progress.part((phase + 1) / 4, 1, "Writing the surfaces")
         if margins[phase].max() > 0:
             with writing(target, overwrite) as partial:
-                watertight_surface(margins[phase], spacing * volume.voxel_um).save(partial)
+                surface = watertight_surface(margins[phase], spacing * volume.voxel_um)
+                # Its triangles already face outwards, and checking that takes most of the time.
+                surface.save(partial, recompute_normals=False)
             written.append(target)
     return written
 

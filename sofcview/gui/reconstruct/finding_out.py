@@ -82,11 +82,16 @@ class Request:
 
     def stored(self, recipe: Recipe) -> Analysis | None:
         result = self.file.outcome(self.owner, recipe.key)
-        return (
-            Analysis(result, self.file.pictures(self.owner, recipe.key))
-            if isinstance(result, Result)
-            else None
-        )
+        if not isinstance(result, Result):
+            return None
+
+        def load() -> tuple[Analysis, int]:
+            pictures = self.file.pictures(self.owner, recipe.key)
+            pixels = pictures.corner.labels.size + sum(each.phases.size for each in pictures.images)
+            return Analysis(result, pictures), pixels
+
+        # What is remembered holds the result, so no other can take its id.
+        return self.bench.remembered(recipe.images[0], ("stored", id(result)), load)
 
     def keep(self, recipe: Recipe, found: Analysis | str) -> None:
         # The autosave tells the user of a full disk; the result can still be looked at.
@@ -139,7 +144,7 @@ def find_out(request: Request, progress: Progress, tell: Callable[..., None]) ->
 
 
 def prepare(requests: list[Request], progress: Progress) -> None:
-    """Read these images, and take those that are new as far as a section goes."""
+    """Read these images and their results, and take those that are new as far as a section goes."""
     from sofcview.workflows.analyse import analyse_in_stages
 
     for done, request in enumerate(requests):
@@ -147,7 +152,7 @@ def prepare(requests: list[Request], progress: Progress) -> None:
         # Whatever is wrong with one is said when the user gets to it.
         with suppress(InputError):
             request.micrograph()
-            recipe = request.recipe()
+            request.stored(recipe := request.recipe())
             if len(request.pooled) == 1 and request.file.outcome(request.owner, recipe.key) is None:
                 prediction = request.predict(Progress(cancelled=part.cancelled))
                 request.keep(recipe, next(analyse_in_stages(prediction)))

@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -15,6 +17,7 @@ from sofcview.files.conditions import read_conditions
 from sofcview.files.folders import conditions_of, mask_beside, require_conditions
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.jobs import Job, JobPool
+from sofcview.gui.loading import loading_for_good
 from sofcview.gui.topology.choices import TopologyChoices
 from sofcview.projects.encoding import encode
 from sofcview.projects.library import Entry
@@ -25,6 +28,12 @@ from sofcview.workflows import study as workflow
 from sofcview.workflows.study_record import decode_study, encode_study
 
 JOB = _RECORD = "study"
+
+
+@cache
+def _load_forest() -> None:
+    with loading_for_good():
+        import_module("sklearn.ensemble")
 
 
 class StudyModel(QObject):
@@ -118,8 +127,10 @@ class StudyModel(QObject):
             StudyImage(entry.source, condition, entry.setup.for_patterns(), entry.region)
             for entry, condition in self._conditions().items()
         ]
-        self._start(
-            lambda progress: workflow.run_study(
+
+        def work(progress: Progress) -> Study:
+            _load_forest()
+            return workflow.run_study(
                 folder,
                 None,
                 phase,
@@ -128,9 +139,9 @@ class StudyModel(QObject):
                 refit=refit,
                 images=images,
                 progress=progress,
-            ),
-            self._current_inputs(),
-        )
+            )
+
+        self._start(work, self._current_inputs())
 
     def set_pixel_size(self, pixel_nm: float | None) -> None:
         for entry in self.entries:

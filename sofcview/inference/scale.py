@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import fft
 
+from sofcview.core.binning import binned, binned_mask
 from sofcview.inference.exclusion import included_count
 
 SMALLEST_SIDE = 128
@@ -12,20 +13,6 @@ _TILE = 256
 _TILES_ACROSS = 4
 # Binning widens a mask, and must leave this share of what the mask leaves.
 _SMALLEST_SHARE_LEFT = 0.5
-
-
-def binned(image: np.ndarray, factor: int) -> np.ndarray:
-    """Means of blocks, without the rows and columns that do not fill one."""
-    if factor == 1:
-        return image
-    rows, columns = (side // factor for side in image.shape)
-    whole = image[: rows * factor, : columns * factor]
-    return whole.reshape(rows, factor, -1).mean(axis=1).reshape(rows, columns, factor).mean(axis=2)
-
-
-def binned_mask(excluded: np.ndarray | None, factor: int) -> np.ndarray | None:
-    """A block is left out if any of its pixels is."""
-    return None if excluded is None else binned(excluded, factor) > 0
 
 
 def choose_binning(image: np.ndarray, excluded: np.ndarray | None = None) -> tuple[int, float]:
