@@ -40,7 +40,7 @@ def medium_at(grid: Grid, z: int, y: int, x: int) -> int:
 def to_face(position: float, index: int, step: float) -> tuple[float, float]:
     """The multiple of `step` that reaches the voxel's face, and the one that spans a voxel."""
     spacing = 1 / max(abs(step), 1e-12)
-    return (index + 1 - position if step > 0 else position - index) * spacing, spacing
+    return (0.5 + math.copysign(1.0, step) * (index + 0.5 - position)) * spacing, spacing
 
 
 class Ray(NamedTuple):
@@ -72,18 +72,20 @@ def walk(grid: Grid, ray: Ray, limit: float, medium: int) -> tuple[Ray, float, i
     Gives the ray, its t, the medium there, and the axis of the last face crossed.
     """
     (z, y, x), (dz, dy, dx), voxel, (tz, ty, tx), (per_z, per_y, per_x) = ray
-    stride_z = grid.plane if dz > 0 else -grid.plane
-    stride_y, stride_x = grid.row if dy > 0 else -grid.row, 1 if dx > 0 else -1
-    found, stride = medium, 0
+    stride_z, stride_y = math.copysign(grid.plane, dz), math.copysign(grid.row, dy)
+    stride_x = math.copysign(1.0, dx)
+    found, on_y, on_x = medium, 0.0, 0.0
     while True:
         t = min(tz, ty, tx)
         if t >= limit:
             t = limit
             break
-        # Which face comes next is unpredictable, so arithmetic beats branches.
-        on_z, on_y = tz == t, (ty == t) & (tz != t)
-        on_x = (tz != t) & (ty != t)
-        stride = stride_z * on_z + stride_y * on_y + stride_x * on_x
+        # Which face comes next is unpredictable. These stay floats, and each comparison is used
+        # once: otherwise the compiler makes branches of them where there is no AVX-512.
+        on_z = 1.0 if tz <= t else 0.0
+        on_y = max((1.0 if ty <= t else 0.0) - on_z, 0.0)
+        on_x = 1 - on_z - on_y
+        stride = int(stride_z * on_z + stride_y * on_y + stride_x * on_x)
         tz, ty, tx = tz + per_z * on_z, ty + per_y * on_y, tx + per_x * on_x
         voxel += stride
         found = grid.media[np.uint64(voxel)]
@@ -95,7 +97,7 @@ def walk(grid: Grid, ray: Ray, limit: float, medium: int) -> tuple[Ray, float, i
                 y, dy, stride_y = y + 2 * t * dy, -dy, -stride_y
             else:
                 x, dx, stride_x = x + 2 * t * dx, -dx, -stride_x
-    axis = (stride == stride_y) + 2 * (stride == stride_x)
+    axis = int(on_y + 2 * on_x)
     return Ray((z, y, x), (dz, dy, dx), voxel, (tz, ty, tx), ray.spacings), t, found, axis
 
 
