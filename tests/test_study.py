@@ -9,7 +9,7 @@ from scipy import stats
 from sklearn.decomposition import PCA
 
 import sofcview
-from sofcview import InputError, Micrograph, TopologySettings, run_study
+from sofcview import InputError, Micrograph, TopologySettings, Volume, run_study, write_volume
 from sofcview.files.conditions import Column, ConditionsSheet
 from sofcview.report.study_figures import default_axes, variables
 from sofcview.report.study_text import group_rows, trend_statement
@@ -180,6 +180,7 @@ def test_too_few_images_say_how_many_are_needed(tmp_path):
 def test_bad_files_and_copies_are_left_out_and_masks_are_used(small):
     (small / "a" / "broken.png").write_bytes(b"no")
     shutil.copy(small / "b" / "0.png", small / "b" / "copy.png")
+    write_volume(Volume(np.zeros((4, 4, 4), np.uint8), 50.0), small / "a" / "volume.tif")
     Image.fromarray(np.indices((90, 90))[0] < 30).save(small / "a" / "0.mask.png")
     study = run_study(small, 1)
     assert list(study.failures) == [str(small / "a" / "broken.png")]

@@ -41,7 +41,7 @@ from sofcview.inference.network_io import network_input
 from sofcview.inference.section_statistics import SectionStatistics
 from sofcview.training.export import load_phase_network
 from sofcview.training.phase_network import pair_chances
-classes = np.random.default_rng(0).integers(3, size=(10, 14)).repeat(5, 0).repeat(3, 1)
+classes = np.random.default_rng(0).integers(3, size=(9, 15)).repeat(5, 0).repeat(3, 1)
 is_class = torch.tensor(np.equal.outer(np.arange(3), classes)[None]).float()
 model, channels = load_model(), network_input(sofcview.read_image(sofcview.SAMPLE_IMAGE).pixels)
 with torch.no_grad():
@@ -53,6 +53,26 @@ print(json.dumps([a.tolist() for a in (
 """)
     assert np.array(trained_on) == pytest.approx(np.array(counted), rel=1e-4)
     assert np.array(from_arrays) == pytest.approx(np.array(exported), rel=0.01)
+
+
+@needs_torch
+def test_muon_steps_as_torchs_does():
+    differences = run_with_torch("""
+import json, torch
+from sofcview.training.muon import Muon
+torch.manual_seed(0)
+ours = [torch.randn(12, 40), torch.randn(30, 8)]
+theirs, first = ([each.clone() for each in ours] for _ in range(2))
+peer = torch.optim.Muon(theirs, 0.01, weight_decay=0.5, adjust_lr_fn="match_rms_adamw")
+(own := Muon(ours, weight_decay=0.5)).param_groups[0]["lr"] = 0.01
+for _ in range(5):
+    for a, b in zip(ours, theirs):
+        a.grad = torch.randn_like(a)
+        b.grad = a.grad.clone()
+    own.step(), peer.step()
+print(json.dumps([float((a - b).norm() / (b - c).norm()) for a, b, c in zip(ours, theirs, first)]))
+""")
+    assert max(differences) < 0.02
 
 
 @needs_torch

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from sofcview.core.progress import Progress
 from sofcview.files.access import writing
+from sofcview.training.muon import Muon
 
 _STEPS_PER_CHECKPOINT = 100
 _WARM_UP_STEPS = 50
@@ -88,7 +89,7 @@ def descend(
     matrices = [weight for weight in network.parameters() if weight.ndim == 2]
     others = [weight for weight in network.parameters() if weight.ndim != 2]
     optimisers = (
-        torch.optim.Muon(matrices, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
+        Muon(matrices, weight_decay=0.03),
         torch.optim.AdamW(others, weight_decay=0.0),
     )
     checkpoint = Checkpoint(checkpoint_path, (network, *optimisers))

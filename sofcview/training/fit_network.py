@@ -8,6 +8,7 @@ from torch import Tensor
 
 from sofcview.core.phases import Phase, class_of_phase
 from sofcview.core.progress import Progress
+from sofcview.core.threads import parallel_map
 from sofcview.inference.network_io import network_input
 from sofcview.training.cases import Source
 from sofcview.training.descent import as_batch, descend
@@ -33,7 +34,9 @@ def fit_network(
     network.train(not refining)
 
     def batch_loss(rng: np.random.Generator) -> Tensor:
-        examples = [_example(source, rng) for source in sources for _ in range(source.looks)]
+        drawn = [source for source in sources for _ in range(source.looks)]
+        pairs = list(zip(drawn, rng.spawn(len(drawn)), strict=True))
+        examples = parallel_map(lambda pair: _example(*pair), pairs)
         images, classes = map(as_batch, zip(*examples, strict=True))
         return loss(network(images), classes, refining)
 

@@ -87,7 +87,10 @@ def class_chances(logits: Tensor) -> Tensor:
 
 
 def pair_chances(chances: Tensor) -> Tensor:
-    """(image, lag, interface) from (image, class, row, column), as `SectionStatistics` counts."""
+    """(image, lag, interface) from (image, class, row, column), as `SectionStatistics` counts.
+
+    The two weigh rows against columns alike only in a square, which every cutout is.
+    """
     rows, columns = chances.shape[2:]
     # In a flat copy with an empty margin, a shift either way is one contiguous slice.
     width = columns + max(LAGS)
