@@ -77,6 +77,12 @@ class FigurePane(style.Picture):
         return QPointF(*self._picture.places[index] * (self.width(), self.height()))
 
     @property
+    def _plotted(self) -> list[int]:
+        """An image that lacks one of the two values has no point."""
+        places = self._picture.places if self._picture else np.empty((0, 2))
+        return np.flatnonzero(np.isfinite(places).all(axis=1)).tolist()
+
+    @property
     def _inches(self) -> Inches:
         return self.width() / self._points_per_inch, self.height() / self._points_per_inch
 
@@ -134,12 +140,13 @@ class FigurePane(style.Picture):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Arrows go from point to point, and Enter clicks one."""
-        count = len(self._picture.places) if self._picture is not None and self.is_drawn else 0
-        if count and event.key() in ARROWS:
+        plotted = self._plotted if self.is_drawn else []
+        if plotted and event.key() in ARROWS:
             step = round(sum(ARROWS[event.key()].toTuple()))
-            self._hovered = 0 if self._hovered is None else (self._hovered + step) % count
+            place = 0 if self._hovered is None else plotted.index(self._hovered) + step
+            self._hovered = plotted[place % len(plotted)]
             self.update()
-        elif count and self._hovered is not None and event.key() == Qt.Key.Key_Return:
+        elif plotted and self._hovered is not None and event.key() == Qt.Key.Key_Return:
             self.point_clicked.emit(self._hovered)
         else:
             event.ignore()
@@ -167,8 +174,9 @@ class FigurePane(style.Picture):
         painter.drawImage(self.rect(), self._picture.image)
         painter.setCompositionMode(modes.CompositionMode_SourceOver)
         painter.setPen(QPen(QColor(INK), 1.5))
+        plotted = self._plotted
         for index in {self._marked, self._hovered}:
-            if index is not None and index < len(self._picture.places):
+            if index is not None and index in plotted:
                 painter.drawEllipse(self.place_of(index), 8, 8)
         if self._hovered is not None and self._hovered < len(self._names):
             self._paint_name(painter, self._names[self._hovered], self.place_of(self._hovered))

@@ -138,7 +138,7 @@ class TrainDialog(QDialog):
                 on_losses=lambda *both: job.deliver(self.loss_plot.show_losses, *both),
             )
 
-        self._folder = None
+        self._folder, self._stage, self._marks = None, "Starting", []
         self.loss_plot.reset()
         self.banner.say(_INTRODUCTION, "prompt")
         self._pool.submit(JOB, "Training", work, self._finish, self._stop)
@@ -193,12 +193,12 @@ class TrainDialog(QDialog):
     def _show_progress(self) -> None:
         if (job := self._pool.jobs.get(JOB)) is None:
             return
-        if job.activity != self._stage:
+        if job.activity not in ("", self._stage):
             self._stage, self._marks = job.activity, []
         self._marks.append((now := time.monotonic(), job.share_done))
         # A stage that is carried on begins with a leap.
         then, share_then = self._marks[len(self._marks) // 2]
-        text = job.activity or "Starting"
+        text = self._stage
         if now - then > _LEAST_PACED_S and job.share_done > share_then:
             left_s = (now - then) * (1 - job.share_done) / (job.share_done - share_then)
             text += f"; {time_left_text(left_s)} at this pace"
