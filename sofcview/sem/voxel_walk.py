@@ -82,9 +82,7 @@ def walk(grid: Grid, ray: Ray, limit: float, medium: int) -> tuple[Ray, float, i
             break
         # Which face comes next is unpredictable. These stay floats, and each comparison is used
         # once: otherwise the compiler makes branches of them where there is no AVX-512.
-        on_z = 1.0 if tz <= t else 0.0
-        on_y = max((1.0 if ty <= t else 0.0) - on_z, 0.0)
-        on_x = 1 - on_z - on_y
+        on_z, on_y, on_x = 1.0 if tz <= t else 0.0, 1.0 if ty <= t else 0.0, 1.0 if tx <= t else 0.0
         stride = int(stride_z * on_z + stride_y * on_y + stride_x * on_x)
         tz, ty, tx = tz + per_z * on_z, ty + per_y * on_y, tx + per_x * on_x
         voxel += stride
@@ -93,11 +91,13 @@ def walk(grid: Grid, ray: Ray, limit: float, medium: int) -> tuple[Ray, float, i
             if found != MIRROR:
                 break
             voxel, found = voxel - stride, medium
-            if on_y:
-                y, dy, stride_y = y + 2 * t * dy, -dy, -stride_y
+            # Through an edge, several faces come at once. The others are then still to cross.
+            tz = t if on_z else tz
+            if on_y and grid.media[np.uint64(voxel + int(stride_y))] == MIRROR:
+                y, dy, stride_y, tx = y + 2 * t * dy, -dy, -stride_y, t if on_x else tx
             else:
-                x, dx, stride_x = x + 2 * t * dx, -dx, -stride_x
-    axis = int(on_y + 2 * on_x)
+                x, dx, stride_x, ty = x + 2 * t * dx, -dx, -stride_x, t if on_y else ty
+    axis = int(max(on_y, 2 * on_x))
     return Ray((z, y, x), (dz, dy, dx), voxel, (tz, ty, tx), ray.spacings), t, found, axis
 
 
