@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
+from sofcview.core.threads import blocks, parallel_map
 from sofcview.inference.exclusion import included_values
 
 # Pore, darker solid and brighter solid. Only the user knows which solid is nickel.
@@ -37,9 +38,18 @@ def network_input(image: np.ndarray, excluded: np.ndarray | None = None) -> np.n
 
     The rank spreads out two solids of close grey, and tells a cutout about the rest of the image.
     """
-    grey = np.subtract(image, image.min(), np.empty(image.shape, np.float32), dtype=np.float64)
+    grey, smooth = channels = np.empty((2, *image.shape), np.float32)
+    np.subtract(image, image.min(), grey, dtype=np.float64)
     grey /= grey.max() or 1
-    smooth = ndimage.uniform_filter(grey, 3)
+    # Bands fit the processor's cache.
+    bands = blocks(*image.shape)
+
+    def blur(band: slice) -> None:
+        above = min(band.start, 1)
+        blurred = ndimage.uniform_filter(grey[band.start - above : band.stop + 1], 3)
+        smooth[band] = blurred[above : above + band.stop - band.start]
+
+    parallel_map(blur, bands)
     shares = np.linspace(0.005, 0.995, 100)
     ordered = np.sort(included_values(smooth, excluded, 100_000))
     levels = ordered[np.round(shares * (len(ordered) - 1)).astype(int)].astype(float)
@@ -47,8 +57,12 @@ def network_input(image: np.ndarray, excluded: np.ndarray | None = None) -> np.n
     # Tied levels, as in a clipped pore, get their middle rank.
     table_greys = np.linspace(levels[0], levels[0] + span, 1024)
     ranks = sum(np.interp(table_greys + side * span / 512, levels, shares) for side in (-1, 1))
-    entries = np.clip((smooth - levels[0]) * (1023 / span) + 0.5, 0, 1023).astype(np.uint16)
-    scaled = np.clip((grey - levels[60]) * (GREY_RANGE / span), -6, 6)
-    return np.stack(
-        [scaled, (2 * (np.asarray(ranks) - 1)).astype(np.float32)[entries]], dtype=np.float32
-    )
+    table = (2 * (np.asarray(ranks) - 1)).astype(np.float32)
+
+    def rescale(band: slice) -> None:
+        entries = np.clip((smooth[band] - levels[0]) * (1023 / span) + 0.5, 0, 1023)
+        channels[1, band] = table.take(entries.astype(np.uint16))
+        channels[0, band] = np.clip((grey[band] - levels[60]) * (GREY_RANGE / span), -6, 6)
+
+    parallel_map(rescale, bands)
+    return channels

@@ -103,7 +103,7 @@ def _local_sums(labels: np.ndarray, fractions: np.ndarray) -> np.ndarray:
     counted = (blurred[1].sum(axis=0) > 0.85) & sections.counted_pixels(labels)
     for shares in blurred:
         shares /= np.maximum(shares.sum(axis=0), 1e-6)
-    weights, means = counted.ravel().astype(np.float32), np.float32(fractions)[:, None, None]
+    weights, means = counted.ravel().astype(np.float32), fractions.astype(np.float32)[:, None, None]
 
     def summed(quantities: np.ndarray) -> np.ndarray:
         return quantities.reshape(-1, labels.size) @ weights
