@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
 from threading import Lock
 
@@ -20,6 +21,13 @@ def loading_for_good() -> Iterator[None]:
             gc.freeze()
         finally:
             gc.enable()
+
+
+@cache
+def load_once(*modules: str) -> None:
+    with loading_for_good():
+        for module in modules:
+            import_module(module)
 
 
 def import_own(*modules: str) -> None:

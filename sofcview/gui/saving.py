@@ -18,6 +18,7 @@ from sofcview.files.access import require_not_source
 from sofcview.files.images import IMAGE_SUFFIXES
 from sofcview.files.volume_formats import STACK_SUFFIXES
 from sofcview.gui.jobs import Job, JobPool
+from sofcview.gui.loading import load_once
 from sofcview.projects.commands import command_line
 
 PDF = {"PDF (*.pdf)": "pdf"}
@@ -147,6 +148,7 @@ class Saver(QObject):
         """`subject` runs in the job, and gives what `save_report` takes with these options."""
 
         def write(path: Path, progress: Progress) -> None:
+            load_once("sofcview.report.pdf", "sofcview.report.project_report")
             from sofcview.workflows.reports import save_report
 
             made = subject(progress.part(0, 0.1))

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QPushButton,
     QSplitter,
-    QStackedWidget,
     QTabWidget,
     QToolButton,
     QVBoxLayout,
@@ -19,24 +18,22 @@ from PySide6.QtWidgets import (
 
 from sofcview.core.phases import LEGEND
 from sofcview.core.volume import Volume
-from sofcview.descriptors.catalogue import DESCRIPTORS
 from sofcview.gui import style
 from sofcview.gui.compare import subjects
 from sofcview.gui.compare.exports import CompareExports
 from sofcview.gui.compare.model import Compared, CompareModel
+from sofcview.gui.compare.pages import Differences, Distributions
 from sofcview.gui.compare.subjects import Subject
-from sofcview.gui.curve_plot import CurvePlot
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.jobs import JobPool
+from sofcview.gui.result_page import ResultPage
 from sofcview.gui.saving import Saver
 from sofcview.gui.session import Session
 from sofcview.gui.simulate.controls import ModelChoice
-from sofcview.gui.text_table import TextTable
 from sofcview.gui.view3d.volume_pane import VolumePane
 from sofcview.gui.volumes.opener import VolumeOpener
 from sofcview.inference.reconstruction import VIEW_CHORDS_ACROSS
 from sofcview.projects.library import VolumeFile
-from sofcview.report import comparison_text
 from sofcview.report.comparison_text import LETTERS
 
 _ROUND_TRIP = "round trip of "
@@ -105,11 +102,10 @@ class CompareWorkspace(QWidget):
         self.axis.addItems(["z", "y", "x"])
         self.banner, self.offer = style.Banner(), style.Banner()
         self.pane = VolumePane(len(LETTERS))
-        self.table, self.caption = TextTable(), style.label(role="hint", wrap=True)
-        self.plots = [CurvePlot() for _ in range(4)]
-        self._waiting = [style.label(role="placeholder", wrap=True) for _ in range(2)]
-        self._pages = [QStackedWidget(), QStackedWidget()]
+        self.differences, self.distributions = ResultPage(Differences), ResultPage(Distributions)
         self.results = QTabWidget()
+        self.results.addTab(self.differences, "Differences")
+        self.results.addTab(self.distributions, "Distributions")
         self._lay_out()
 
         for each in self.lists:
@@ -142,21 +138,6 @@ class CompareWorkspace(QWidget):
         for letter, each in zip(LETTERS, self.lists, strict=True):
             sides.addWidget(style.label(letter, "title"))
             sides.addWidget(each, 1)
-        curves = QHBoxLayout()
-        for plot in self.plots:
-            curves.addWidget(plot)
-        key = style.label("Lines: A. Dashes: B. Colours are those of the phases above.", "hint")
-        contents = (style.row(self.table), self.caption), (curves, key)
-        for page, waiting, title, (main, caption) in zip(
-            self._pages, self._waiting, ("Differences", "Distributions"), contents, strict=True
-        ):
-            column = QVBoxLayout(content := QWidget())
-            column.setContentsMargins(4, 4, 4, 4)
-            column.addLayout(main, 1)
-            column.addWidget(caption)
-            page.addWidget(waiting)
-            page.addWidget(content)
-            self.results.addTab(page, title)
         panes = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         panes.addWidget(self.pane)
         panes.addWidget(self.results)
@@ -246,19 +227,14 @@ class CompareWorkspace(QWidget):
         if found.volumes != before.volumes or not any(found.volumes):
             self.pane.show_volumes(found.volumes, LEGEND, _view_width_um(found.volumes))
         comparison = found.comparison
-        for page, label, is_ready in zip(
-            self._pages, self._waiting, (comparison, found.finished), strict=True
-        ):
-            label.setText(waiting)
-            page.setCurrentIndex(bool(is_ready))
-        if comparison is not None and comparison is not before.comparison:
-            meanings = {each.label: each.meaning for each in DESCRIPTORS.values()}
-            self.table.show_rows(comparison_text.difference_rows(comparison), meanings)
-            more = "" if found.finished else " The slower descriptors are still to come."
-            self.caption.setText(comparison_text.comparison_caption(comparison) + more)
-            curves = (side.distributions or [] for side in comparison.sides)
-            for plot, first, second in zip(self.plots, *curves, strict=False):
-                plot.show_curves(first, second, LEGEND)
+        if comparison is None:
+            self.differences.clear(waiting)
+        elif comparison is not before.comparison or found.finished != before.finished:
+            self.differences.fill(lambda page: page.show_comparison(comparison, found.finished))
+        if comparison is None or not found.finished:
+            self.distributions.clear(waiting)
+        else:
+            self.distributions.fill(lambda page: page.show_comparison(comparison))
         notices = comparison.notices() if comparison else []
         lines = [notice.message for notice in notices if notice.name != "simulated_image"]
         if found.failure is not None:

@@ -1,22 +1,19 @@
 """The numbers, as tables and as plots."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Generic, TypeVar
 
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
 from sofcview.core.phases import TPB_COLOUR
 from sofcview.descriptors import catalogue as c
 from sofcview.gui import style
 from sofcview.gui.interval_plot import IntervalPlot
 from sofcview.gui.reconstruct.fit_page import FitPage
+from sofcview.gui.result_page import ResultPage
 from sofcview.gui.text_table import TextTable
 from sofcview.projects.result import Analysis, Result
 from sofcview.report import tables
-
-Content = TypeVar("Content", bound=QWidget)
 
 MEMBER_COLOURS = ("#009e73", "#cc79a7", "#0072b2", "#d55e00")
 _TRANSPORT = (
@@ -93,49 +90,15 @@ class Numbers(QWidget):
         )
 
 
-class _Page(QStackedWidget, Generic[Content]):
-    """Its content, or the reason why there is none yet. Only a page on show is built and filled."""
-
-    def __init__(self, build: Callable[[], Content]) -> None:
-        super().__init__()
-        self.placeholder = style.label(role="placeholder", wrap=True)
-        self.addWidget(self.placeholder)
-        self._build = build
-        self.content: Content | None = None
-        self._waiting: Callable[[Content], None] | None = None
-
-    def clear(self, reason: str) -> None:
-        self._waiting = None
-        self.placeholder.setText(reason)
-        self.setCurrentWidget(self.placeholder)
-
-    def fill(self, fill: Callable[[Content], None]) -> None:
-        self._waiting = fill
-        if self.isVisible():
-            self._catch_up()
-
-    def showEvent(self, _event: QShowEvent) -> None:
-        self._catch_up()
-
-    def _catch_up(self) -> None:
-        if self._waiting is not None:
-            if self.content is None:
-                self.content = self._build()
-                self.addWidget(self.content)
-            self._waiting(self.content)
-            self._waiting = None
-            self.setCurrentWidget(self.content)
-
-
 class ResultsPane(QTabWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setMinimumHeight(180)
         self.descriptors, self.transport, self.contacts = (
-            _Page(lambda: Numbers(5)) for _ in range(3)
+            ResultPage(lambda: Numbers(5)) for _ in range(3)
         )
-        self.fit = _Page(FitPage)
-        self.parameters = _Page(lambda: Numbers(len(tables.PARAMETER_LABELS)))
+        self.fit = ResultPage(FitPage)
+        self.parameters = ResultPage(lambda: Numbers(len(tables.PARAMETER_LABELS)))
         self._descriptor_pages = {
             self.descriptors: [c.DESCRIPTORS[key] for key in c.PAPER_KEYS],
             self.transport: _TRANSPORT,

@@ -5,8 +5,6 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
-from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -17,7 +15,7 @@ from sofcview.files.conditions import read_conditions
 from sofcview.files.folders import conditions_of, mask_beside, require_conditions
 from sofcview.gui.image_list import ImageList
 from sofcview.gui.jobs import Job, JobPool
-from sofcview.gui.loading import loading_for_good
+from sofcview.gui.loading import load_once
 from sofcview.gui.topology.choices import TopologyChoices
 from sofcview.projects.encoding import encode
 from sofcview.projects.library import Entry
@@ -28,12 +26,6 @@ from sofcview.workflows import study as workflow
 from sofcview.workflows.study_record import decode_study, encode_study
 
 JOB = _RECORD = "study"
-
-
-@cache
-def _load_forest() -> None:
-    with loading_for_good():
-        import_module("sklearn.ensemble")
 
 
 class StudyModel(QObject):
@@ -129,7 +121,7 @@ class StudyModel(QObject):
         ]
 
         def work(progress: Progress) -> Study:
-            _load_forest()
+            load_once("sklearn.ensemble")
             return workflow.run_study(
                 folder,
                 None,
