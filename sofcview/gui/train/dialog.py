@@ -34,7 +34,7 @@ JOB = "train"
 _LEAST_PACED_S = 10
 _INTRODUCTION = (
     "sofcview simulates images like yours, adapts the default model to them, and tests it on "
-    "others. On two cores that takes ten minutes to an hour; you can close this and keep working."
+    "others. On two cores that takes about 15 minutes; you can close this and keep working."
 )
 _COLUMNS = (
     "Mean prediction: the error of ignoring the image. Inside: true values within the intervals."
