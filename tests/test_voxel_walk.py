@@ -20,3 +20,10 @@ def test_a_flight_between_mirrors_is_a_folded_straight_line(step):
             assert (t, found) == (limit, VACUUM)
             assert point_on(ray, t) == pytest.approx(folded)
             assert np.unravel_index(ray.voxel, MEDIA.shape) == tuple(folded.astype(int))
+
+
+@pytest.mark.parametrize("step", [(1, 0, 0), *DIAGONALS])
+def test_a_flight_that_starts_inside_a_mirror_ends(step):
+    grid = Grid(MEDIA.ravel(), *MEDIA.strides[:2])
+    for start in ((22.5, MARGIN + 3.0, 4.5), (22.5, 3.5, MARGIN - 1e-12)):
+        assert walk(grid, ray_from(grid, start, tuple(map(float, step))), 9.0, VACUUM)[1] == 9

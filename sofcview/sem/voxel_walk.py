@@ -91,12 +91,14 @@ def walk(grid: Grid, ray: Ray, limit: float, medium: int) -> tuple[Ray, float, i
             if found != MIRROR:
                 break
             voxel, found = voxel - stride, medium
-            # Through an edge, several faces come at once. The others are then still to cross.
-            tz = t if on_z else tz
-            if on_y and grid.media[np.uint64(voxel + int(stride_y))] == MIRROR:
-                y, dy, stride_y, tx = y + 2 * t * dy, -dy, -stride_y, t if on_x else tx
-            else:
-                x, dx, stride_x, ty = x + 2 * t * dx, -dx, -stride_x, t if on_y else ty
+            # Through an edge, several faces come at once: one reflects, and the others are still
+            # to cross. Rounding can start a ray inside a mirror, where z alone meets one.
+            if on_y and (not on_x or grid.media[np.uint64(voxel + int(stride_y))] == MIRROR):
+                y, dy, stride_y = y + 2 * t * dy, -dy, -stride_y
+                tz, tx = t if on_z else tz, t if on_x else tx
+            elif on_x:
+                x, dx, stride_x = x + 2 * t * dx, -dx, -stride_x
+                tz, ty = t if on_z else tz, t if on_y else ty
     axis = int(max(on_y, 2 * on_x))
     return Ray((z, y, x), (dz, dy, dx), voxel, (tz, ty, tx), ray.spacings), t, found, axis
 
