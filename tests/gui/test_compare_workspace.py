@@ -37,7 +37,7 @@ def test_two_volumes_move_together_and_export(opened, window, until, tmp_path, s
     until(lambda: opened.model.found.finished)
     first, second = opened.pane.displays
     assert first.volume.labels.shape == second.volume.labels.shape == (30, 35, 40)
-    assert opened.table.rows[0][2:4] == ["A: real", "B: simulated"]
+    assert opened.differences.content.table.rows[0][2:4] == ["A: real", "B: simulated"]
     second.view.turn(Camera(100, 10))
     assert first.view.camera == Camera(100, 10)
     opened.pane.mode.setCurrentText("One slice")
@@ -63,13 +63,13 @@ def test_a_sample_that_lacks_its_facts_says_which(opened, window, until, anode_p
 def test_a_comparison_comes_back_with_its_project(opened, window, until, tmp_path, monkeypatch):
     opened.choose("volume 0", "volume 0")
     until(lambda: opened.model.found.finished)
-    rows = opened.table.rows
+    rows = opened.differences.content.table.rows
     window.session.save(tmp_path / "p.sofc")
     window.session.new()
     monkeypatch.setattr("sofcview.gui.compare.model.compare", None)
     window.open_paths([tmp_path / "p.sofc"])
     until(lambda: opened.model.found.finished)
-    assert opened.table.rows == rows and opened.pane.volume is not None
+    assert opened.differences.content.table.rows == rows and opened.pane.volume is not None
     opened.exports.command.trigger()
     assert "--voxel-nm z=100.0,y=50.0,x=50.0 --shape 30,70,80" in QApplication.clipboard().text()
 
