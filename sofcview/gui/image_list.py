@@ -79,7 +79,9 @@ class ImageList(QListWidget):
         found = [self._project.add(path.absolute()) for path in sorted(paths, key=natural_order)]
         for entry in found:
             vars(entry).update(said)
-        self._show_new(found, is_changed=bool(said))
+        # A new image changes the numbers of those that it is pooled with.
+        has_new = any(entry not in self._items for entry in found)
+        self._show_new(found, is_changed=bool(said) or has_new)
 
     def add_image(self, source: Path | Micrograph, sample_name: str) -> None:
         """One image, in a sample that belongs to no folder."""

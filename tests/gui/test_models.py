@@ -46,6 +46,14 @@ def test_pooling_gives_the_command_lines_answer(window, until, tmp_path):
     assert model.findings.result.parameters == expected.parameters
     assert "would halve" in model.findings.result.statements.advice
 
+    # Opening the folder again leaves the first image on show, but pools one more with it.
+    later = sofcview.Micrograph(picture_of(section(160, 3)), 50.0)
+    sofcview.write_image(later, tmp_path / "field 3.tif")
+    window.open_paths([tmp_path])
+    assert not model.is_outdated
+    until(lambda: model.findings.result)
+    assert len(model.findings.result.images) == 4
+
 
 @needs_torch
 def test_training_for_my_microscope(qtbot, window, until):
